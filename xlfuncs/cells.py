@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from functools import cache
 from numbers import Real
 from operator import countOf
 from typing import Any
@@ -20,6 +19,7 @@ UNCALCULATED = 6  # Only in files: a formula that was saved without its value.
 
 _DAY = timedelta(days=1)
 _EPOCH = datetime(1899, 12, 30)
+_NUMPY_TIMES = (np.datetime64, np.timedelta64)
 DAYS_BEFORE_1904 = 1462
 FIRST_DATE = 366  # A smaller serial number is a time of day or a duration, in practice.
 
@@ -30,21 +30,31 @@ def classify(cells: Sequence[Any], date1904: bool = False) -> tuple[Floats, Kind
     if count and type(cells[0]) is float and countOf(map(type, cells), float) == count:
         numbers = np.fromiter(cells, float, count)
         return numbers, (numbers == numbers).view(np.uint8)  # NUMBER is 1, and BLANK 0.
-    kinds = np.frombuffer(bytearray(map(_kind, map(type, cells))), np.uint8)
+    kinds = np.frombuffer(bytearray(map(_KINDS.__getitem__, map(type, cells))), np.uint8)
     objects = np.fromiter(cells, object, count)
     numbers = np.full(count, np.nan)
     plain, dates = kinds == NUMBER, kinds == DATE
     numbers[plain] = objects[plain]
-    numbers[dates] = [serial(each, date1904) for each in objects[dates]]
+    if dates.any():
+        numbers[dates] = [serial(each, date1904) for each in objects[dates]]
     kinds[(plain | dates) & np.isnan(numbers)] = BLANK
     return numbers, kinds
 
 
-@cache
+class _Kinds(dict[type, int]):
+    """By type. A look-up here takes half as long as a cached call, and there is one per cell."""
+
+    def __missing__(self, cell_type: type) -> int:
+        return self.setdefault(cell_type, _kind(cell_type))
+
+
+_KINDS = _Kinds()
+
+
 def _kind(cell_type: type) -> int:
     if issubclass(cell_type, bool | np.bool_):
         return BOOLEAN
-    if issubclass(cell_type, date | time | timedelta | np.datetime64 | np.timedelta64):
+    if issubclass(cell_type, (date, time, timedelta, *_NUMPY_TIMES)):
         return DATE
     if issubclass(cell_type, Real | Decimal):
         return NUMBER
@@ -57,15 +67,16 @@ def serial(moment: Any, date1904: bool = False) -> float:
     """A date, time or duration as the number that Excel keeps for it."""
     if moment != moment:
         return np.nan
-    if isinstance(moment, np.datetime64 | np.timedelta64):
+    if isinstance(moment, _NUMPY_TIMES):
         moment = moment.astype(f"{moment.dtype.char}8[us]").item()
-    if isinstance(moment, timedelta):
-        return moment / _DAY
-    if isinstance(moment, time):
+    if isinstance(moment, datetime):
+        days = (moment.replace(tzinfo=None) - _EPOCH) / _DAY
+    elif isinstance(moment, date):
+        days = float(moment.toordinal() - _EPOCH.toordinal())
+    elif isinstance(moment, time):
         return (datetime.combine(_EPOCH, moment, None) - _EPOCH) / _DAY
-    if not isinstance(moment, datetime):
-        moment = datetime.combine(moment, time())
-    days = (moment.replace(tzinfo=None) - _EPOCH) / _DAY
+    else:
+        return moment / _DAY
     if date1904:
         return days - DAYS_BEFORE_1904
     return days - 1 if 0 < days < 61 else days  # Excel counts a 29 February 1900.

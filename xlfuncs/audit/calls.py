@@ -53,24 +53,32 @@ class Call(NamedTuple):
     arguments: list[Area | float | str | bool | None]  # The first two are ranges.
 
 
-def find_calls(package: Package, part: str) -> Iterator[Call]:
+def find_calls(package: Package, part: str) -> list[Call]:
+    """In the order of the sheet."""
+    calls = []
     shared: dict[str, tuple[str, str]] = {}
-
-    def sieve(rows: bytes) -> bool:
-        return bool(shared or _MENTION.search(rows))
-
-    for column, row, text, attributes, _ in scan.formula_cells(package, part, sieve):
-        if (text and not _CALL.fullmatch(text)) or not (text or shared):
-            continue
-        settings, address = dict(re.findall(r'(\w+)="([^"]*)"', attributes)), f"{column}{row}"
-        if text and "si" in settings:
-            shared[settings["si"]] = f"={text}", address
-        elif not text and settings.get("si") in shared:
-            with suppress(TokenizerError, TranslatorError):
-                text = Translator(*shared[settings["si"]]).translate_formula(address)[1:]
+    for address, text, settings in _formulas(package, part, _MENTION):
         area = parse_area(settings.get("ref", "") if settings.get("t") == "array" else address)
         if area and (call := read_call(area, text)):
-            yield call
+            calls.append(call)
+            if "si" in settings:
+                shared[settings["si"]] = f"={text}", address
+    if shared:  # A formula that was filled down or across is spelt out only in its first cell.
+        sign = re.compile(f'si="(?:{"|".join(map(re.escape, shared))})"'.encode())
+        for address, text, settings in _formulas(package, part, sign):
+            with suppress(TokenizerError, TranslatorError):
+                if not text and settings.get("si") in shared and (area := parse_area(address)):
+                    text = Translator(*shared[settings["si"]]).translate_formula(address)
+                    calls += filter(None, [read_call(area, text[1:])])
+    return sorted(calls, key=lambda call: call.area)
+
+
+def _formulas(
+    package: Package, part: str, sign: re.Pattern[bytes]
+) -> Iterator[tuple[str, str, dict[str, str]]]:
+    for column, row, text, attributes, _ in scan.formula_cells(package, part, sign):
+        if not text or _CALL.fullmatch(text):
+            yield f"{column}{row}", text, dict(re.findall(r'(\w+)="([^"]*)"', attributes))
 
 
 def read_call(area: Area, text: str) -> Call | None:

@@ -64,7 +64,7 @@ def check_formulas(book: Book) -> list[CheckedFormula]:
     for name in book.sheet_names:
         if package and name in package.sheet_parts:
             with book.source.reading():
-                calls = list(find_calls(package, package.sheet_parts[name]))
+                calls = find_calls(package, package.sheet_parts[name])
             with np.errstate(all="ignore"):
                 checked += [_check(book, book.sheet(name), call) for call in calls]
     return [each for each in checked if each]

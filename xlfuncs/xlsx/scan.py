@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from xlfuncs.xlsx.package import Package
@@ -12,6 +12,9 @@ _FILLED = re.compile(_ADDRESS)
 _FORMULA = re.compile(
     _ADDRESS + rb"\s*<(?:\w+:)?f\b([^>]*?)(?:/>|>([^<]*)<[^>]*>)\s*(?:<(?:\w+:)?v>([^<]*))?"
 )
+# These start at the "f", which is rare in a sheet, and so are far faster than from the "<".
+_ANY = re.compile(rb"f(?<=[<:]f)")
+_WITHOUT_VALUE = re.compile(rb"f(?:>(?<=[/:]f>)|(?<=[<:]f)[^>]*+(?<=/)>)(?!<v>[^<])")
 
 
 class FormulaCell(NamedTuple):
@@ -22,17 +25,28 @@ class FormulaCell(NamedTuple):
     stored: str | None  # The value that was saved with it.
 
 
-def formula_cells(
-    package: Package, part: str, sieve: Callable[[bytes], bool]
-) -> Iterator[FormulaCell]:
-    """Those in the stretches of XML that `sieve` lets through."""
+def formula_cells(package: Package, part: str, sign: re.Pattern[bytes]) -> Iterator[FormulaCell]:
+    """Those in whose formula element `sign` is found."""
     for rows in _whole_rows(package, part):
+        done = 0
         # Looking for one byte is several times as fast, and a sheet of numbers has no "f".
-        if b"f" in rows and (b"<f" in rows or b":f" in rows) and sieve(rows):
-            for column, row, cell, attributes, text, value in _FORMULA.findall(rows):
+        for hit in sign.finditer(rows) if b"f" in rows else []:
+            if found := _formula_around(rows, done, hit.start()):
+                done = found.end()
+                column, row, cell, attributes, text, value = found.groups(b"")
                 stored = value.decode() if value or b't="str"' in cell else None
                 formula = html.unescape(text.decode())
                 yield FormulaCell(column.decode(), int(row), formula, attributes.decode(), stored)
+
+
+def _formula_around(rows: bytes, start: int, at: int) -> re.Match[bytes] | None:
+    for _ in range(3):  # Back over the formula's two tags to its cell's.
+        at = rows.rfind(b"<", start, at)
+        if at < 0:
+            return None
+        if found := _FORMULA.match(rows, at):
+            return found
+    return None
 
 
 def uncalculated_cells(package: Package, part: str) -> list[tuple[str, int]]:
@@ -41,19 +55,13 @@ def uncalculated_cells(package: Package, part: str) -> list[tuple[str, int]]:
     They have no stored value or, in a file that asks to be recalculated, a column of zeros.
     """
     doubtful = package.setting("calcPr", "fullCalcOnLoad")
-    cells = list(formula_cells(package, part, lambda rows: doubtful or not _has_all_values(rows)))
+    cells = list(formula_cells(package, part, _ANY if doubtful else _WITHOUT_VALUE))
     trusted = {cell.column for cell in cells if cell.stored not in ("0", None)}
     return [
         (cell.column, cell.row)
         for cell in cells
         if cell.stored is None or (doubtful and cell.column not in trusted)
     ]
-
-
-def _has_all_values(rows: bytes) -> bool:
-    """Whether every formula is followed by a value, spelt as Excel spells it."""
-    followed = rows.count(b"</f><v>") + rows.count(b"/><v>") - rows.count(b"<v></v>")
-    return b":f" not in rows and rows.count(b"<f") == followed
 
 
 def outermost_cells(package: Package, part: str) -> list[str]:
