@@ -21,6 +21,16 @@ FAULTY = {  # The blocks in which the ToolPak printed something wrong.
     ("two-points-perfect-fit.xlsx", "Sheet1"),
     ("tips-constant-is-zero.xlsx", "Aligned data"),
 }
+# The manifest names some copy that fits. Here the ToolPak's own ten charts plot another, intact one.
+PLOTTED = {
+    ("fish-weight-ten-models.xlsx", "Data_Res"): {
+        "source": {
+            "sheet": "Data_Correlation",
+            "y": "A2:A158",
+            "x": [f"{column}2:{column}158" for column in "BCDEF"],
+        }
+    }
+}
 WITH_BLOCKS = manifest(lambda book: book.get("blocks"))
 
 
@@ -40,7 +50,8 @@ def values(book, area):
 def sourced():
     shared()
     books = [param.values[0] for param in WITH_BLOCKS]
-    return [(b["file"], block) for b in books for block in b["blocks"] if "source" in block]
+    blocks = [(b["file"], block) for b in books for block in b["blocks"] if "source" in block]
+    return [(file, block | PLOTTED.get((file, block["sheet"]), {})) for file, block in blocks]
 
 
 @pytest.mark.parametrize("book", manifest())
@@ -123,7 +134,7 @@ def test_an_overtyped_cell_is_named_and_no_neighbour(book):
 
 
 @pytest.mark.parametrize("change", ["cell", "row"])
-def test_changed_data_are_stale_unless_an_intact_copy_is_the_source(change):
+def test_changed_data_are_never_verified_and_nine_in_ten_are_stale(change):
     verdicts = Counter()
     for file, block in sourced():
         book = excel_book(file)
@@ -133,13 +144,16 @@ def test_changed_data_are_stale_unless_an_intact_copy_is_the_source(change):
             tampered = tampering.with_row_deleted(book, block, seeded(block))
         result = tampered.judge(block)
         verdicts[result.verdict] += 1
-        if result.verdict == "verified":  # Then from cells that were not touched.
-            for area in [result.source.y, *result.source.x]:
-                assert np.array_equal(values(tampered, area), values(book, area))
-            assert [result.source.y, *result.source.x] != source_areas(block)
+        assert result.verdict != "verified", (file, place(block))
         if result.verdict == "stale" and change == "cell" and block["n"] > block["k"] + 1:
             assert cell in [each.area for each in result.findings], (file, place(block))
     assert verdicts["stale"] >= 0.9 * verdicts.total()
+
+
+def test_a_change_in_a_copy_that_the_charts_do_not_plot_is_no_change():
+    book = excel_book("fish-weight-ten-models.xlsx").put("Data_Copied", 9, 11, 1.0)
+    result = book.judge({"sheet": "Data_Res", "top_left": "A1"})
+    assert (result.verdict, result.source.y.sheet) == ("verified", "Data_Correlation")
 
 
 @pytest.mark.parametrize("book", WITH_BLOCKS)

@@ -20,13 +20,13 @@ def proven(search: Search) -> Data | None:
     n, grids = search.claim.n, search.grids
     frames = chain(search.telling_frames, *(search.natural(grids, n + more) for more in (0, -1, 1)))
     return min(
-        off_by_one(search, dict.fromkeys(frames)),
+        _off_by_one(search, dict.fromkeys(frames)),
         key=lambda data: (data.is_excerpt(n), search.rank(data), search.distance(data)),
         default=None,
     )
 
 
-def off_by_one(search: Search, frames: Iterable[Frame]) -> Iterator[Data]:
+def _off_by_one(search: Search, frames: Iterable[Frame]) -> Iterator[Data]:
     for trial in search.trials(frames):
         yield from (_one_cell_off if trial.x.n == search.claim.n else _one_row_off)([trial])
 

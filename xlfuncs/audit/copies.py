@@ -1,57 +1,85 @@
-"""Where one copy of the data is intact: has another, as likely to be the source, been changed?"""
+"""Where one copy of the data is intact: has another, which may be the source, been changed?"""
 
-from collections.abc import Iterator
-from itertools import chain
+from operator import lt
+from typing import NamedTuple
 
 import numpy as np
 
-from xlfuncs.audit.changed import off_by_one
-from xlfuncs.audit.grid import Column, Frame
+from xlfuncs.audit.grid import Column
+from xlfuncs.audit.lookalikes import near_values, same_headers
+from xlfuncs.audit.rounding import ARITHMETIC
 from xlfuncs.audit.search import Search
 from xlfuncs.audit.trial import Data
 from xlfuncs.stats import Floats
-from xlfuncs.tables.strips import key
-
-_MOST = 8  # Copies on one sheet.
-_SIGNATURE = 8  # The values at either end by which a copy of y is known.
 
 
-def altered_copy(search: Search, data: Data) -> Data | None:
+class Rival(NamedTuple):
+    data: Data
+    changes: int  # Rows that differ, or that only one copy has.
+    is_favoured: bool  # Whether it is likelier than the intact copy to be the source, or nearer.
+
+
+def altered_copy(search: Search, data: Data) -> Rival | None:
     """The likeliest table that is these data with a few rows changed, deleted or put in."""
-    rank = search.rank(data)
-    copies = chain(_same_headers(search, data), off_by_one(search, _same_values(search, data)))
-    rivals = [each for each in copies if search.rank(each) <= rank and _is_altered(data, each)]
-    return min(rivals, key=lambda each: (search.rank(each), search.distance(each)), default=None)
+    is_plotted = not search.rank(data).is_not_plotted
+    grids = [grid for grid in search.grids if grid.sheet.name in search.home or not is_plotted]
+    rivals = [_rival(search, data, each, True) for each in same_headers(data, grids)]
+    rivals += [_rival(search, data, each, False) for each in near_values(data, grids)]
+    return min(
+        filter(None, rivals),
+        key=lambda each: (search.rank(each.data), search.distance(each.data)),
+        default=None,
+    )
 
 
-def unshared(old: Data, new: Data) -> tuple[int, int]:
+def _rival(search: Search, old: Data, new: Data, has_headers: bool) -> Rival | None:
+    n, rows = len(old.y.rows), len(new.y.rows)
+    few = max(3, n // 5)
+    if abs(rows - n) > few or np.array_equal(old.values, new.values):
+        return None
+    ours, theirs = search.rank(old), search.rank(new)
+    if theirs > ours and (theirs[0] > ours[0] or not any(map(lt, theirs, ours))):
+        return None  # The charts speak for the intact copy, or something does and nothing against.
+    lost, gained = _unshared(old, new)
+    if not 0 < max(lost, gained) <= few or lost > n / 3 + 1 or (rows != n and lost and gained):
+        return None
+    # With nothing else to go by, what differs in several cells may be another variable.
+    if rows == n and not has_headers and theirs >= ours and _changed_cells(old, new) > 1:
+        return None
+    if _is_part_of_intact(old, new):
+        return None
+    is_nearer = theirs == ours and search.distance(new) < search.distance(old)
+    is_uncleaned = not lost  # The intact data are these, less some rows.
+    is_derived = _lacks_only_duplicates(old, new) or new.goes_on > old.goes_on
+    if theirs >= ours and (is_uncleaned or (is_derived and not is_nearer)):
+        return None
+    return Rival(new, max(lost, gained), theirs < ours or is_nearer)
+
+
+def _changed_cells(old: Data, new: Data) -> int:
+    return np.count_nonzero(abs(new.values - old.values) > ARITHMETIC * abs(old.values))
+
+
+def _unshared(old: Data, new: Data) -> tuple[int, int]:
     """How many rows only the old data have, and how many only the new."""
     keys, sides = np.unique(np.concatenate([_keys(old), _keys(new)]), return_inverse=True)
-    before, after = np.split(sides, [len(old.y.rows)])
+    before, after = sides[: len(old.y.rows)], sides[len(old.y.rows) :]
     surplus = np.bincount(before, minlength=len(keys)) - np.bincount(after, minlength=len(keys))
-    return int(surplus.clip(0).sum()), int((-surplus).clip(0).sum())
+    return int(surplus[surplus > 0].sum()), -int(surplus[surplus < 0].sum())
 
 
-def lacks_only_duplicates(old: Data, new: Data) -> bool:
+def _lacks_only_duplicates(old: Data, new: Data) -> bool:
     return np.array_equal(np.unique(_keys(old)), np.sort(_keys(new)))
 
 
-def _is_altered(old: Data, new: Data) -> bool:
-    n, rows = len(old.y.rows), len(new.y.rows)
-    few = max(3, n // 5)
-    if abs(rows - n) > few or _is_part_of_intact(old, new):
-        return False
-    lost, gained = unshared(old, new)
-    return (rows == n or not (lost and gained)) and lost <= min(few, n / 3 + 1) and gained <= few
-
-
 def _is_part_of_intact(old: Data, new: Data) -> bool:
-    """Whether the table is intact after all, when read from its first row or back from its last."""
-    n, wanted = len(old.y.rows), np.sort(_keys(old))
-    for end, offsets in (0, np.arange(n)), (-1, np.arange(1 - n, 1)):
+    """Whether no row is missing after all, when the table is read on past its first or last."""
+    n = len(old.y.rows)
+    length = n + (len(new.y.rows) == n)
+    for end, offsets in (0, np.arange(length)), (-1, np.arange(1 - length, 1)):
         y, *xs = (Column(each.grid, each.index, each.rows[end] + offsets) for each in new.columns)
         fit = all(each.rows[0] >= 0 and each.rows[-1] < len(each.grid.usable) for each in (y, *xs))
-        if fit and np.array_equal(np.sort(_keys(Data(y, tuple(xs)))), wanted):
+        if fit and not _unshared(old, Data(y, tuple(xs)))[0]:
             return True
     return False
 
@@ -61,37 +89,3 @@ def _keys(data: Data) -> Floats:
     mantissas, exponents = np.frexp(data.values)
     weights = np.sqrt(np.arange(2.0, len(mantissas) + 2))[:, None]
     return ((np.rint(mantissas * 2.0**36) + exponents * 0.37) * weights).sum(axis=0)
-
-
-def _same_values(search: Search, data: Data) -> list[Frame]:
-    """The frames in which a column begins or ends as y does."""
-    y, frames = data.values[0], []
-    n, length = len(y), min(_SIGNATURE, len(y) // 2)
-    for grid in search.grids:
-        for end, part in (0, y[:length]), (1, y[-length:]):
-            for at in grid.find(part, n - 1)[:_MOST].tolist():
-                starts = {rows: at + end * (length - rows) for rows in (n, n - 1, n + 1)}
-                is_same = np.array_equal(grid.values[max(starts[n], 0) :][:n], y)
-                for rows in [n] if is_same else starts:
-                    frames += grid.stretch(starts[rows], rows)
-    return list(dict.fromkeys(frames))
-
-
-def _same_headers(search: Search, data: Data) -> Iterator[Data]:
-    names = [key(column.header) for column in data.columns]
-    for grid in search.grids if all(names) else []:
-        for row, first in grid.titles.get(names[0], [])[:_MOST]:
-            options = [[at for r, at in grid.titles.get(name, []) if r == row] for name in names]
-            is_itself = (
-                grid is data.y.grid and first == data.y.index and 0 < data.y.rows[0] - row < 4
-            )
-            if all(options) and not is_itself:
-                usual = [first + column.index - data.y.index for column in data.columns]
-                columns = [
-                    min(each, key=lambda at: abs(at - place))
-                    for each, place in zip(options, usual, strict=True)
-                ]
-                rows = grid.rows_below(row, columns)
-                if len(rows) > 1:
-                    y, *xs = (Column(grid, at, rows) for at in columns)
-                    yield Data(y, tuple(xs))

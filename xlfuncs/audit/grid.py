@@ -95,6 +95,7 @@ class Grid:
             self.usable[area.top : area.bottom + 1, area.left : area.right + 1] = False
         self.usable[tuple(np.array(cells, np.intp).reshape(-1, 2).T)] = False
         self.counts = np.count_nonzero(self.usable, axis=0)
+        self._longest = max(self.counts.tolist(), default=0)
         self._ends = self.counts.cumsum()
         self._places = np.flatnonzero(self.usable.T)
         self.values = sheet.numbers.T.ravel()[self._places]
@@ -119,7 +120,7 @@ class Grid:
         """The frames of n rows that begin or end with a run, give or take a header or a total."""
         if n not in self._natural:
             self._natural[n] = []
-            if n >= 2 and self.counts.max(initial=0) >= n:
+            if n >= 2 and self._longest >= n:
                 first, last = self._runs
                 inner = last - first > n - 1
                 starts = np.concatenate([first, last - n + 1, first[inner] + 1, last[inner] - n])
@@ -135,11 +136,15 @@ class Grid:
 
     def find(self, values: Floats, least: int) -> Indexes:
         """Where these numbers stand one under the other, if any column has `least` numbers."""
-        if self.counts.max(initial=0) < least:
+        if self._longest < least:
             return np.empty(0, np.intp)
-        starts = np.flatnonzero(self.values[: len(self.values) - len(values) + 1] == values[0])
-        for at in range(1, len(values) if len(starts) else 0):
-            starts = starts[self.values[starts + at] == values[at]]
+        (starts,) = (self.values[: len(self.values) - len(values) + 1] == values[0]).nonzero()
+        if len(starts) > FRAMES:
+            starts = starts[self.values[starts + len(values) - 1] == values[-1]]
+        if len(starts):
+            starts = starts[
+                (self.values[starts[:, None] + np.arange(len(values))] == values).all(1)
+            ]
         return starts
 
     def stretch(self, start: int, n: int) -> list[Frame]:

@@ -7,7 +7,8 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,7 +36,15 @@ _OVERHEAD = 10_000  # The steps that a trial counts for, however small it is.
 _REFITS = 30
 _COMMON = 20
 
-Rank = tuple[bool, ...]
+
+class Rank(NamedTuple):
+    """What speaks against some data as the source, the weightiest first."""
+
+    is_not_plotted: bool  # Of x, as by the ToolPak. A user's own chart may plot any copy of y.
+    is_in_two_places: bool
+    is_on_another_sheet: bool
+    has_other_labels: bool
+    has_x_apart: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +80,15 @@ class Search:
 
     def rank(self, data: Data) -> Rank:
         """Of two copies of the data, the one with the lower rank is the likelier source."""
-        places = {(column.grid.sheet.name, column.index) for column in data.columns}
-        return (
-            not any((area.sheet, area.left) in places for area in self.hints),
+        places = [(column.grid.sheet.name, column.index) for column in data.columns]
+        # By default the ToolPak writes at A1 of a new sheet. Any data there were pasted in later.
+        is_new_sheet = self.block.area.top == self.block.area.left == 0
+        return Rank(
+            not any((area.sheet, area.left) in places[1:] for area in self.hints),
             not data.is_one_table,
-            all(sheet != self.block.sheet.name for sheet, _ in places),
+            is_new_sheet or all(sheet != self.block.sheet.name for sheet, _ in places),
             [key(x.header) for x in data.xs] != self.labels,
-            any(b.index != a.index + 1 for a, b in pairwise(data.xs)),
+            not data.is_side_by_side,
         )
 
     def distance(self, data: Data) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from xlfuncs.audit.changed import proven, proven_apart
 from xlfuncs.audit.comparison import overtyped
-from xlfuncs.audit.copies import altered_copy, lacks_only_duplicates, unshared
+from xlfuncs.audit.copies import altered_copy
 from xlfuncs.audit.coverage import extended
 from xlfuncs.audit.figures import Figures, of_fit
 from xlfuncs.audit.history import Past, changes
@@ -46,7 +46,7 @@ def trace(searches: Sequence[Search], record: Record | None) -> Trace:
         return Trace(search)
     if len(data.y.rows) == len(data.xs[0].rows):
         if match := search.confirm(data):
-            return Trace(search, data, match)
+            return _unless_outranked(search, match, record)
         fit = refit(data.values, search.claim)
         if len(fit.kept) < search.claim.kept.sum():
             return Trace(search)  # These data cannot give such a fit, changed or not.
@@ -61,33 +61,20 @@ def trace(searches: Sequence[Search], record: Record | None) -> Trace:
 def _unless_outranked(search: Search, match: Match, record: Record | None) -> Trace:
     """An intact copy proves little if the table that was likelier the source has changed."""
     claim, data = search.claim, match.data
-    past = Past.of_copy(data, claim)
     if record and not record.is_whole:
         return Trace(search, data, match)
     if longer := _pushed_down(search, data):
-        return Trace(search, longer, None, changes(longer, claim, past))
-    # The copy gives the figures to every digit, even if the block was rounded.
-    claim = claim if claim.is_precise else match.figures
-    rival = altered_copy(
-        Search(search.block, claim, search.listing, search.tabs, search.hints), data
-    )
+        return Trace(search, longer, None, changes(longer, claim, Past.of_copy(data, claim)))
+    rival = altered_copy(search, data)
     if not rival:
         return Trace(search, data, match)
-    lost, gained = unshared(data, rival)
-    is_likelier = search.rank(rival) < search.rank(data)
-    is_nearer = search.distance(rival) < search.distance(data)
-    is_cleaning = not lost or lacks_only_duplicates(
-        data, rival
-    )  # One is the other, less some rows.
-    is_excerpt = rival.goes_on > data.goes_on and not is_nearer
-    if (is_cleaning or is_excerpt) and not is_likelier:
-        return Trace(search, data, match)
-    findings = changes(rival, claim, past)
+    # The copy gives the figures to every digit, even if the block was rounded.
+    claim = claim if claim.is_precise else match.figures
+    findings = changes(rival.data, claim, Past.of_copy(data, claim))
     copy = f"A copy of the data, with y in {data.y.area.text()}, still gives the table."
-    if (is_likelier or is_nearer) and max(lost, gained) == 1:
-        return Trace(
-            search, rival, None, [*findings, Finding(data.y.area, None, None, copy, "stale")]
-        )
+    if rival.is_favoured and rival.changes == 1:
+        findings.append(Finding(data.y.area, None, None, copy, "stale"))
+        return Trace(search, rival.data, None, findings)
     # Several changes, or one in a further copy, may be a second version that was made on purpose.
     findings.append(Finding(data.y.area, None, None, f"{copy} Check which is right.", "stale"))
     return Trace(search, data, match, [replace(each, kind="unverified") for each in findings])

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import combinations, islice, permutations, product
+from itertools import combinations, islice, pairwise, permutations, product
 
 import numpy as np
 
@@ -38,6 +38,11 @@ class Data:
     @property
     def is_one_table(self) -> bool:
         return all(x.grid is self.y.grid and x.rows[0] == self.y.rows[0] for x in self.xs)
+
+    @property
+    def is_side_by_side(self) -> bool:
+        """Whether the x columns are, as the ToolPak demands."""
+        return all(b.index == a.index + 1 for a, b in pairwise(self.xs))
 
     @property
     def goes_on(self) -> bool:

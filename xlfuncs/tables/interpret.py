@@ -27,8 +27,12 @@ _MAYBE = re.compile(
 
 def interpreted(sheet: Sheet) -> Sheet:
     """A sheet in which such cells are numbers and dates. `others` still holds their text."""
-    places = {at: np.flatnonzero(sheet.kinds[:, at] == TEXT) for at in sheet.others}
-    texts = {at: sheet.others[at][rows].tolist() for at, rows in places.items()}
+    places, texts = {}, {}
+    for at, cells in sheet.others.items():
+        (rows,) = (sheet.kinds[:, at] == TEXT).nonzero()
+        found = cells[rows].tolist()
+        if any(map(_MAYBE.match, found[1:3])) or any(map(_MAYBE.match, set(found))):
+            places[at], texts[at] = rows, found
     marks = {at: _decimal_marks(each) for at, each in texts.items()}
     everywhere: set[str] = set().union(*marks.values())
     result = replace(

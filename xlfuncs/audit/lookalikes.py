@@ -1,0 +1,99 @@
+"""Find what may be other copies of some data, by their headers or by their first or last values."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+
+import numpy as np
+
+from xlfuncs.audit.grid import Column, Frame, Grid
+from xlfuncs.audit.rounding import ARITHMETIC
+from xlfuncs.audit.trial import Data
+from xlfuncs.stats import Floats
+from xlfuncs.tables.strips import key
+
+_MOST = 8  # Copies on one sheet, or side by side.
+_SIGNATURE = 8  # The values at either end by which a column's copies are found.
+_SAMPLE = 16  # The values at either end that are compared before all are.
+
+
+def same_headers(data: Data, grids: Sequence[Grid]) -> Iterator[Data]:
+    """The tables that have the headers of these data, whatever they hold."""
+    names = [key(column.header) for column in data.columns]
+    for grid in grids if all(names) else []:
+        for row, first in grid.titles.get(names[0], [])[:_MOST]:
+            options = [[at for r, at in grid.titles.get(name, []) if r == row] for name in names]
+            is_itself = (
+                grid is data.y.grid and first == data.y.index and 0 < data.y.rows[0] - row < 4
+            )
+            if all(options) and not is_itself:
+                usual = [first + column.index - data.y.index for column in data.columns]
+                columns = [
+                    min(each, key=lambda at: abs(at - place))
+                    for each, place in zip(options, usual, strict=True)
+                ]
+                rows = grid.rows_below(row, columns)
+                if len(rows) > 1:
+                    y, *xs = (Column(grid, at, rows) for at in columns)
+                    yield Data(y, tuple(xs))
+
+
+def near_values(data: Data, grids: Sequence[Grid]) -> Iterator[Data]:
+    """The tables in which each column is much like one of these data, and not all are the same.
+
+    The ToolPak takes x from columns side by side, and y from anywhere. So if these data are not
+    one such table, a copy of x alone or of y alone is as good a source as they are.
+    """
+    values = data.values
+    for frame in _frames(values[0], grids, (0, -1, 1)):
+        options = _likes(frame, values)
+        for y, xs in product(options[0], _choices(options[1:])):
+            if y not in xs and any(options[at][each] for at, each in enumerate([y, *xs])):
+                yield Data(frame.column(y), tuple(map(frame.column, xs)))
+        if not data.is_one_table and len(frame.rows) == len(data.y.rows):
+            yield from (Data(frame.column(y), data.xs) for y in options[0] if options[0][y])
+    if not (data.is_one_table and data.is_side_by_side):
+        for frame in _frames(values[1], grids, (0,)):
+            options = _likes(frame, values[1:])
+            for xs in _choices(options):
+                if any(options[at][each] for at, each in enumerate(xs)):
+                    yield Data(data.y, tuple(map(frame.column, xs)))
+
+
+def _frames(values: Floats, grids: Sequence[Grid], extras: Sequence[int]) -> list[Frame]:
+    """Those with so many more rows than these values, in which a column begins or ends as they."""
+    n, frames = len(values), []
+    length = min(_SIGNATURE, n // 2)
+    for grid in grids:
+        for end, part in (0, values[:length]), (1, values[-length:]):
+            for at in grid.find(part, n - 1)[:_MOST].tolist():
+                start = at + end * (length - n)
+                is_same = grid.stretch(start, n) and np.array_equal(grid.values[start:][:n], values)
+                for more in [0] if is_same else extras:
+                    frames += grid.stretch(start - end * more, n + more)
+    return list(dict.fromkeys(frames))
+
+
+def _likes(frame: Frame, values: Floats) -> list[dict[int, bool]]:
+    """For each variable, the frame's columns that are like it, each with whether it differs."""
+    numbers, rows = frame.grid.sheet.numbers, frame.rows
+    length = min(_SAMPLE, len(rows), values.shape[1])
+    ends = np.arange(-length, length)
+    old, new = values[:, None, ends], numbers[rows[ends], frame.indexes[:, None]]
+    agreeing = (abs(new - old) <= ARITHMETIC * abs(old)).sum(axis=2)
+    # A row more or fewer leaves the rows above it in step at one end, and the rest at the other.
+    least = length + (length // 4 if len(rows) == values.shape[1] else 0)
+    likes: list[dict[int, bool]] = []
+    for variable, counts in zip(values, agreeing.tolist(), strict=True):
+        found = sorted((-count, at) for at, count in enumerate(counts) if count >= least)
+        likes.append(
+            {at: not np.array_equal(frame.column(at).values, variable) for _, at in found[:_MOST]}
+        )
+    return likes
+
+
+def _choices(options: list[dict[int, bool]]) -> list[tuple[int, ...]]:
+    """The columns most like each x, and any that are like them and stand side by side."""
+    runs = (tuple(range(first, first + len(options))) for first in options[0])
+    adjacent = [run for run in runs if all(map(dict.__contains__, options, run))]
+    likeliest = [each for each in islice(product(*options), 1) if len(set(each)) == len(each)]
+    return list(dict.fromkeys(likeliest + adjacent))
