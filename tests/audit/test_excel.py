@@ -21,7 +21,7 @@ FAULTY = {  # The blocks in which the ToolPak printed something wrong.
     ("two-points-perfect-fit.xlsx", "Sheet1"),
     ("tips-constant-is-zero.xlsx", "Aligned data"),
 }
-# The manifest names some copy that fits. Here the ToolPak's own ten charts plot another, intact one.
+# The manifest names some copy that fits. Here the ToolPak's own charts plot another one.
 PLOTTED = {
     ("fish-weight-ten-models.xlsx", "Data_Res"): {
         "source": {

@@ -6,9 +6,6 @@ from contextlib import suppress
 from inspect import signature
 from typing import Any, NamedTuple
 
-from openpyxl.formula.tokenizer import TokenizerError
-from openpyxl.formula.translate import Translator, TranslatorError
-
 from xlfuncs.functions import figures, spills
 from xlfuncs.functions.arguments import pair
 from xlfuncs.stats.regression import Regression
@@ -64,6 +61,9 @@ def find_calls(package: Package, part: str) -> list[Call]:
             if "si" in settings:
                 shared[settings["si"]] = f"={text}", address
     if shared:  # A formula that was filled down or across is spelt out only in its first cell.
+        from openpyxl.formula.tokenizer import TokenizerError  # openpyxl is slow to load.
+        from openpyxl.formula.translate import Translator, TranslatorError
+
         sign = re.compile(f'si="(?:{"|".join(map(re.escape, shared))})"'.encode())
         for address, text, settings in _formulas(package, part, sign):
             with suppress(TokenizerError, TranslatorError):

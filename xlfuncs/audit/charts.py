@@ -7,22 +7,19 @@ from xlfuncs.audit.listing import Listing
 from xlfuncs.xlsx.address import Area, parse_area
 from xlfuncs.xlsx.package import Package
 
-_REFERENCE = re.compile(rb"<(?:\w+:)?f>([^<]*)<")
+_REFERENCE = re.compile(rb"f>(?<=[<:]f>)([^<]+)")
 
 
 def chart_ranges(package: Package, sheet: str) -> list[list[Area]]:
     """For each chart on a sheet, the ranges that it plots."""
     drawings = package.related(package.sheet_parts.get(sheet, ""), "drawing")
     charts = [chart for drawing in drawings for chart in package.related(drawing, "chart")]
-    texts = (_REFERENCE.findall(package.read(chart)) for chart in charts)
-    return [
-        [
-            area
-            for text in each
-            if (area := parse_area(html.unescape(text.decode(errors="replace"))))
-        ]
-        for each in texts
-    ]
+    texts = [dict.fromkeys(_REFERENCE.findall(package.read(chart))) for chart in charts]
+    areas = {
+        text: parse_area(html.unescape(text.decode(errors="replace")))
+        for text in set().union(*texts)
+    }
+    return [list(filter(None, map(areas.get, each))) for each in texts]
 
 
 def plotted_with(listing: Listing, charts: list[list[Area]]) -> list[Area]:

@@ -57,7 +57,7 @@ def _rival(search: Search, old: Data, new: Data, has_headers: bool) -> Rival | N
 
 
 def _changed_cells(old: Data, new: Data) -> int:
-    return np.count_nonzero(abs(new.values - old.values) > ARITHMETIC * abs(old.values))
+    return int((abs(new.values - old.values) > ARITHMETIC * abs(old.values)).sum())
 
 
 def _unshared(old: Data, new: Data) -> tuple[int, int]:

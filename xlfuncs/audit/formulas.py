@@ -60,14 +60,15 @@ class _Range:
 
 
 def check_formulas(book: Book) -> list[CheckedFormula]:
-    package, checked = book.source.package, []
-    for name in book.sheet_names:
-        if package and name in package.sheet_parts:
-            with book.source.reading():
-                calls = find_calls(package, package.sheet_parts[name])
-            with np.errstate(all="ignore"):
-                checked += [_check(book, book.sheet(name), call) for call in calls]
-    return [each for each in checked if each]
+    package = book.source.package
+    if not package:
+        return []
+    with book.source.reading():
+        names = (name for name in book.sheet_names if name in package.sheet_parts)
+        calls = {name: find_calls(package, package.sheet_parts[name]) for name in names}
+    with np.errstate(all="ignore"):
+        checked = (_check(book, book.sheet(name), call) for name in calls for call in calls[name])
+        return list(filter(None, checked))
 
 
 def _check(book: Book, sheet: Sheet, call: Call) -> CheckedFormula | None:

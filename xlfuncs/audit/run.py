@@ -40,7 +40,7 @@ def _one_file(path: Path, output: Path | None, force: bool) -> "CheckedFile":
     source = Source(path)
     target = target_for(path, AUDIT_MARK, source.suffix, output, force) if output else None
     source.read_ahead()
-    # NumPy, SciPy and openpyxl load only now, while another core parses the workbook.
+    # NumPy and SciPy load only now, while another core parses the workbook.
     from xlfuncs.audit.workbook import check_file
 
     return check_file(source, target)

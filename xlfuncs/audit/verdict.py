@@ -1,7 +1,7 @@
 """Judge each block of a workbook: find its source, recompute it, and say what is wrong."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -38,13 +38,13 @@ class _Case:
     record: Record | None
 
 
-def check_blocks(sheets: Sequence[Sheet], charts: Charts = lambda name: []) -> list[CheckedBlock]:
-    users = [sheet for sheet in sheets if not is_own_output(sheet)]
+def check_blocks(sheets: Iterable[Sheet], charts: Charts = lambda name: []) -> list[CheckedBlock]:
     with np.errstate(all="ignore"):  # Whatever a cell holds, what is undefined is just NaN.
-        cases = [_case(block, sheets) for sheet in users for block in find_blocks(sheet)]
+        blocks = {sheet: [] if is_own_output(sheet) else find_blocks(sheet) for sheet in sheets}
+        cases = [_case(block, list(blocks)) for found in blocks.values() for block in found]
         if not cases:
             return []
-        grids = [_grid(sheet, cases) for sheet in users]
+        grids = [_grid(sheet, cases) for sheet in blocks if not is_own_output(sheet)]
         return [_judge(case, grids, charts) if case.claims else _unreadable(case) for case in cases]
 
 

@@ -17,16 +17,16 @@ from xlfuncs.xlsx.address import Area, SheetNames
 def check_file(source: Source, target: Target | None) -> CheckedFile:
     book = Book(source)
     read = book.sheet if source.text is None else book.meant
-    sheets = list(map(read, book.sheet_names))
 
     @cache
     def charts(sheet: str) -> list[list[Area]]:
         with source.reading():
             return chart_ranges(source.package, sheet) if source.package else []
 
-    checked = CheckedFile(
-        source.path, tuple(check_blocks(sheets, charts)), tuple(check_formulas(book))
-    )
+    # In this order, and sheet by sheet, there is work to do while another core is still parsing.
+    formulas = check_formulas(book)
+    blocks = check_blocks(map(read, book.sheet_names), charts)
+    checked = CheckedFile(source.path, tuple(blocks), tuple(formulas))
     if not target:
         return checked
     from xlfuncs.audit.page import audit_page  # Writing needs modules that are slow to load.
@@ -35,6 +35,6 @@ def check_file(source: Source, target: Target | None) -> CheckedFile:
 
     base = source.base
     names = SheetNames(source.sheet_names if base else [])
-    copies = [] if base else [data_page(sheet, names.new(sheet.name)) for sheet in sheets]
+    copies = [] if base else [data_page(read(name), names.new(name)) for name in book.sheet_names]
     pages = [audit_page(names.new(AUDIT_TITLE), checked), *copies]
     return replace(checked, output=target.save(lambda file: write_workbook(file, pages, base)))

@@ -52,7 +52,8 @@ class Book:
         shape = max(row for row, _ in ends) + 1, max(column for _, column in ends) + 1
         start = parsed.start or (0, 0)
         # A workbook that is rebuilt as a new one counts its dates from 1900, as that one will.
-        date1904 = bool(source.base and source.base.setting("workbookPr", "date1904"))
+        is_set = source.package and source.package.setting("workbookPr", "date1904")
+        date1904 = bool(is_set and source.base)
         with source.reading():
             rows = parsed.iter_rows(preserve_errors=True, empty_as_none=True) if parsed.end else []
             # calamine's rows begin at row 1, but at the first used column.

@@ -60,7 +60,7 @@ def sheet_from_rows(
     kinds = np.zeros(shape, np.uint8, order="F")
     others: dict[int, NDArray[Any]] = {}
     while chunk := list(islice(rows, max(16, _CELLS // max(width - left, 1)))):
-        cells = reduce(list.__iadd__, chunk, [])
+        cells: list[Any] = reduce(list.__iadd__, chunk, [])
         found, found_kinds = classify(cells, date1904)
         places = (found_kinds >= TEXT).nonzero()[0]
         if len(places):

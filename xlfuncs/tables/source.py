@@ -4,6 +4,7 @@ import struct
 import threading
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
@@ -27,6 +28,7 @@ from xlfuncs.xlsx.package import Package
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 TEXT_SUFFIXES = (".csv", ".tsv")
 _ZIP, _COMPOUND = b"PK", b"\xd0\xcf\x11\xe0"
+_WORTH_A_THREAD = 40_000  # Bytes.
 _DAMAGE: tuple[Any, ...] = (
     *(CalamineError, zipfile.BadZipFile, IsalError, struct.error, ParseError),
     *(KeyError, ValueError, OSError, OverflowError, NotImplementedError),
@@ -43,10 +45,9 @@ class Source:
         self.package: Package | None = None
         self.text: bytes | None = None  # The content of a CSV file.
         self._lock = threading.Lock()
-        self._parsed: dict[str, Parsed] = {}
-        self._scanned: dict[str, list[tuple[str, int]]] = {}
-        self._taken: set[str] = set()
+        self._ahead: dict[str, Future[Parsed]] = {}
         data = _read(path)
+        self._size = len(data)
         if not data.startswith((_ZIP + b"\x03\x04", _COMPOUND)):
             self.text = _as_text(path, data)
             self.sheet_names = self.worksheet_names = ["Data"]
@@ -75,25 +76,21 @@ class Source:
 
     def read_ahead(self, wanted: str | None = None) -> None:
         """Start parsing one sheet, or all, on another core. python-calamine lets go of the GIL."""
-
-        def parse() -> None:
-            for name in names:
-                with self._lock, suppress(InputError):  # `take` meets the error again.
-                    if name not in self._taken:
-                        self._parsed[name] = self._parse(name)
-
-        names = [n for n in self.worksheet_names if (wanted or n).casefold() == n.casefold()]
-        if self.text is None:
-            for name in names:  # This needs the GIL, so beside the imports it would crawl.
-                with suppress(InputError):
-                    self._scan(name)
-            threading.Thread(target=parse).start()
+        if self._size < _WORTH_A_THREAD or self.text is not None:
+            return
+        parser = ThreadPoolExecutor(1)
+        for name in self.worksheet_names:
+            if (wanted or name).casefold() == name.casefold():
+                with suppress(InputError):  # `take` meets the error again.
+                    # The scan needs the GIL, so beside the imports it would crawl.
+                    self._ahead[name] = parser.submit(self._parse, name, self._scan(name))
+        parser.shutdown(wait=False)
 
     def take(self, name: str) -> Parsed:
         """Hand over a parsed sheet, which is not kept here."""
-        with self._lock:
-            self._taken.add(name)
-            return self._parsed.pop(name, None) or self._parse(name)
+        if name in self._ahead:
+            return self._ahead.pop(name).result()
+        return self._parse(name, self._scan(name))
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -122,7 +119,7 @@ class Source:
     def _check_parts(self, package: Package) -> None:
         """Unpack what calamine will, under our limits. Sheets have their turn in `_scan`."""
         sheets = {part.lower() for part in package.sheet_parts.values()}
-        for part in package.members.keys() - sheets:
+        for part in package.members.keys() - sheets - {"xl/calcchain.xml"}:
             is_read = part.count("/") < 2 or "_rels" in part or not package.workbook_part
             if is_read and part.endswith((".xml", ".rels", ".bin")):
                 for _ in package.chunks(part):
@@ -130,16 +127,15 @@ class Source:
 
     def _scan(self, name: str) -> list[tuple[str, int]]:
         """A sheet's uncalculated formulas. This also unpacks it under our limits."""
-        if self.package and name in self.package.sheet_parts and name not in self._scanned:
-            with self.reading():
-                part = self.package.sheet_parts[name]
-                self._scanned[name] = scan.uncalculated_cells(self.package, part)
-        return self._scanned.get(name, [])
-
-    def _parse(self, name: str) -> Parsed:
-        package, uncalculated = self.package, self._scan(name)
-        part = package.sheet_parts.get(name) if package else None
+        if not (self.package and name in self.package.sheet_parts):
+            return []
         with self.reading():
+            return scan.uncalculated_cells(self.package, self.package.sheet_parts[name])
+
+    def _parse(self, name: str, uncalculated: list[tuple[str, int]]) -> Parsed:
+        package = self.package
+        part = package.sheet_parts.get(name) if package else None
+        with self._lock, self.reading():
             try:
                 sheet = self._workbook.get_sheet_by_name(name, load_merged_cells=False)
                 bottom, right = sheet.end or (0, 0)

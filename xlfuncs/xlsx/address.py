@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
-
-from openpyxl.utils import column_index_from_string, get_column_letter
 
 from xlfuncs import limits
 
@@ -14,12 +13,16 @@ _RANGE = re.compile(
 )
 
 
+# openpyxl has these two, but loading it would add a fifth to the time of a small check.
+@cache
 def letters(column: int) -> str:
-    return get_column_letter(column + 1)
+    return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
+@cache
 def column_number(column_letters: str) -> int:
-    return column_index_from_string(column_letters) - 1
+    before = column_number(column_letters[:-1]) + 1 if column_letters[1:] else 0
+    return 26 * before + ord(column_letters[-1].upper()) - ord("A")
 
 
 def cell(row: int, column: int, mark: str = "") -> str:
