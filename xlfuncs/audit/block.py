@@ -1,9 +1,8 @@
 """One Regression table as it stands in a sheet, with each cell keyed by its place in the layout."""
 
 import math
-import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from xlfuncs.audit.rounding import ARITHMETIC, TWO_PLACES, Span, coarsest_step, slack
@@ -33,22 +32,24 @@ class Cell(NamedTuple):
     column: int
     value: Any
     number: float  # NaN unless the cell reads as a number.
-
-    @property
-    def is_error(self) -> bool:
-        return isinstance(self.value, ExcelError) or str(self.value).startswith("#")
-
-    @property
-    def is_figure(self) -> bool:
-        return self.number == self.number or self.is_error
+    is_error: bool
+    is_figure: bool  # A number or an error.
 
 
 def read_cell(sheet: Sheet, row: int, column: int) -> Cell:
     value = sheet.value(row, column)
-    number = read_number(value) if isinstance(value, str) else value
-    if not (isinstance(number, float) and math.isfinite(number)):
-        number = math.nan
-    return Cell(row, column, value, number)
+    if isinstance(value, float) and math.isfinite(value):
+        return Cell(row, column, value, value, False, True)
+    if isinstance(value, str):
+        return Cell(row, column, value, *_read_text(value))
+    is_error = isinstance(value, ExcelError)
+    return Cell(row, column, value, math.nan, is_error, is_error)
+
+
+@lru_cache(maxsize=1024)
+def _read_text(text: str) -> tuple[float, bool, bool]:
+    number, is_error = read_number(text), text.startswith("#")
+    return math.nan if number is None else number, is_error, is_error or number is not None
 
 
 class Bound(NamedTuple):
@@ -101,17 +102,14 @@ class Block:
 
     def span(self, place: Place) -> Span:
         """What the cell may have held before any rounding."""
-        return self._spans.get(place) or Span.around(math.nan)
-
-    @cached_property
-    def _spans(self) -> dict[Place, Span]:
-        spans = {}
-        for place, each in self.cells.items():
-            step = max(self.step, TWO_PLACES) if is_probability(place) else self.step
-            reach = ARITHMETIC * abs(each.number) if self.is_literal else slack(each.number, step)
-            spans[place] = Span.around(each.number, reach * (place not in COUNTS))
-            if isinstance(each.value, str) and re.match(r"\s*<", each.value):  # Such as "< 0.001".
-                limit = read_number(each.value.strip().removeprefix("<"))
-                if limit and is_probability(place):
-                    spans[place] = Span(0.0, limit)
-        return spans
+        if place not in self.cells:
+            return Span(math.nan, math.nan)
+        _, _, value, number, *_ = self.cells[place]
+        step = self.step
+        if is_probability(place):
+            step = max(step, TWO_PLACES)
+            is_limit = isinstance(value, str) and value.lstrip().startswith("<")  # As "< 0.001".
+            if limit := is_limit and read_number(value.strip().removeprefix("<")):
+                return Span(0.0, limit)
+        reach = ARITHMETIC * abs(number) if self.is_literal else slack(number, step)
+        return Span.around(number, reach * (place not in COUNTS))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from itertools import filterfalse
 
 from xlfuncs.audit import block as layout
 from xlfuncs.audit.block import COEFFICIENT, P_VALUE, PLACEHOLDER, STD_ERROR, T_STAT, Block, Place
@@ -75,13 +76,24 @@ class Table:
         self, block: Block, figures: Figures, rule: Callable[[Regression, Block], Values] = _right
     ) -> None:
         self.block, self.figures, self.rule = block, figures, rule
-        self.fit = figures.regression()
-        self.values = rule(self.fit, block)
+
+    @cached_property
+    def fit(self) -> Regression:
+        return self.figures.regression()
+
+    @cached_property
+    def values(self) -> Values:
+        return self.rule(self.fit, self.block)
 
     @cached_property
     def _extremes(self) -> list[Values]:
         fits = [self.figures.regression(a, b) for a in (-1, 1) for b in (-1, 1)]
         return [self.rule(fit, self.block) for fit in fits]
+
+    def holds(self, place: Place) -> bool:
+        """Whether the cell has its value to the last digits, with no allowance for anything."""
+        value = self.values[place]
+        return abs(self.block.cells[place].number - value) <= ARITHMETIC * abs(value)
 
     def allows(self, place: Place) -> bool:
         if place not in self.values:
@@ -127,13 +139,12 @@ def compare(block: Block, claim: Figures, data: Figures | None, stale: bool) -> 
     own = Table(block, claim)
     truth = data or claim.without_noise()
     right = own if truth is claim else Table(block, truth)
-    printed = None
+    printed = Table(block, claim, _printed)
     findings = []
-    for place in sorted(block.cells):
+    for place in sorted(filterfalse(right.holds, block.cells)):
         is_right, is_own = right.allows(place), own.allows(place)
         if is_right and (is_own or math.isnan(own.values[place]) or block.cells[place].is_error):
             continue
-        printed = printed or Table(block, claim, _printed)
         kind: Verdict = "edited"
         if is_own and stale:
             kind = "stale"

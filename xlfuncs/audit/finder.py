@@ -25,6 +25,7 @@ _ANOVA = [
     *(layout.DF_MODEL, layout.SS_MODEL, layout.MS_MODEL, layout.DF_RESIDUAL, layout.SS_RESIDUAL),
     *(layout.MS_RESIDUAL, layout.DF_TOTAL, layout.SS_TOTAL, layout.F, layout.F_P_VALUE),
 ]
+_DOWNS, _RIGHTS = (np.array(_ANOVA[:8]) - layout.DF_MODEL).T[:, :, None]
 _COUNTS = [layout.DF_MODEL, layout.DF_RESIDUAL, layout.DF_TOTAL]
 _MOVES = [0, 1, -1, 2, -2, 3, -3, 4, 5, 6]  # Rows inserted or deleted between two of the tables.
 _REACH = 16  # Rows from the statistics to the coefficients, at most. The ToolPak leaves 8.
@@ -49,15 +50,11 @@ def _anova_anchors(sheet: Sheet, filled: Mask) -> list[Place]:
     starts = ~(filled[:-3, :-2] | filled[:-3, 1:-1]) & (filled[1:-2, :-2] | filled[1:-2, 1:-1])
     columns, rows = np.divmod(np.flatnonzero(starts.T), len(starts))
     rows += 1
-    downs, rights = (np.array(_ANOVA[:8]) - layout.DF_MODEL).T
-    full = filled[rows[:, None] + downs, columns[:, None] + rights].sum(axis=1) >= 7
-    rows, columns = rows[full], columns[full]
-    df1, ss1, ms1, df2, ss2, ms2, df3, ss3 = sheet.numbers[
-        rows[:, None] + downs, columns[:, None] + rights
-    ].T
-    sums = [(df1 + df2, df3), (ss1 + ss2, ss3), (ms1 * df1, ss1), (ms2 * df2, ss2)]
-    votes = sum(abs(a - b) <= 0.05 * abs(b) + TWO_PLACES for a, b in sums)
-    likely = (votes >= 1) & (np.fmax(df1 + df2, df3) >= 1)
+    places = rows + _DOWNS, columns + _RIGHTS
+    df1, ss1, ms1, df2, ss2, ms2, df3, ss3 = sheet.numbers[places]
+    sums = np.array([[df1 + df2, ss1 + ss2, ms1 * df1, ms2 * df2], [df3, ss3, ss1, ss2]])
+    likely = (abs(sums[0] - sums[1]) <= 0.05 * abs(sums[1]) + TWO_PLACES).any(axis=0)
+    likely &= (filled[places].sum(axis=0) >= 7) & (np.fmax(df1 + df2, df3) >= 1)
     # Amid small whole numbers, sums agree by chance.
     likely &= (sheet.kinds[rows - 1, columns] == TEXT) | (np.fmax(ss3 % 1, ms2 % 1) > 0)
     return sorted(zip(rows[likely].tolist(), columns[likely].tolist(), strict=True))

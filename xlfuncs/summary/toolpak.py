@@ -27,12 +27,10 @@ ABSENT = ExcelError("#N/A", "This term is not in the model.")
 def table(fit: Regression) -> list[list[Value]]:
     """Rows of WIDTH cells, from the title to the last predictor."""
     level = f"{100 * fit.confidence:.1f}%" if _is_round(fit) else level_text(fit.confidence)
-    figures = np.column_stack(
-        [
-            *(fit.coefficients, fit.std_errors, fit.t_stats, fit.p_values),
-            *(fit.intervals(0.95), fit.intervals()),
-        ]
-    ).tolist()
+    usual = fit.intervals(0.95).T
+    chosen = usual if fit.confidence == 0.95 else fit.intervals().T
+    columns = [fit.coefficients, fit.std_errors, fit.t_stats, fit.p_values, *usual, *chosen]
+    figures = np.array(columns).T.tolist()
     absent: list[Value] = [0.0, *[ABSENT] * 7]
     terms = [
         [name, *(figures[at] if at in fit.kept else absent)] for at, name in enumerate(fit.names)
