@@ -4,7 +4,7 @@ import pytest
 
 from tests.audit.synthetic import block_rows, book, cells, data_rows, sample
 from tests.audit.tampering import in_memory
-from xlfuncs.xlsx.address import cell
+from xlfuncs.xlsx.address import cell, parse_area
 
 VALUES = sample()
 ROWS = block_rows(VALUES, level=0.9, listing=True)
@@ -80,6 +80,31 @@ def test_one_cell_typed_in_short(row, column, value, is_right):
 def test_a_standard_error_and_its_t_rewritten_together():
     block = book(VALUES).put("Fit", 17, 2, 0.0123456).put("Fit", 17, 3, -9.87654).only()
     assert (block.verdict, cells(block)) == ("edited", ["C18", "D18"])
+
+
+@pytest.mark.parametrize(
+    "places",
+    [
+        ["B4", "B5", "B6", "F12", "D18", "E18"],
+        ["B4", "B5", "C12", "E12", "D18"],
+        ["B17", "C17", "B18", "C18"],
+        ["B12", "C18", "B19"],
+    ],
+    ids="+".join,
+)
+def test_several_overtyped_cells_are_no_change_in_the_data(places):
+    tampered = book(VALUES)
+    for _, row, column, *_ in map(parse_area, places):
+        tampered = tampered.put("Fit", row, column, ROWS[row][column] / 2)
+    block = tampered.only()
+    assert (block.verdict, cells(block)) == ("edited", places)
+
+
+def test_a_users_column_that_starts_like_percentiles():
+    rows = [row[:4] if at > 20 else row for at, row in enumerate(ROWS)]
+    for row, value in zip(rows[25:], [1.7, 5.1, 8.2, *[2.0] * 27], strict=True):
+        row += [None, value, 1.0]
+    assert in_memory(Fit=rows, Data=data_rows(VALUES)).only().verdict == "verified"
 
 
 def test_a_residual_is_blamed_though_the_data_were_sorted():

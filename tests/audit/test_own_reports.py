@@ -13,6 +13,8 @@ GROUPED = [[*CLEAN[0], "Region"], *([*row, "NSE"[at % 3]] for at, row in enumera
 WIDE = data_rows(sample(40, 20), ["Sales", *(f"x{at}" for at in range(20))])
 DAYS = [["Day", "Sales"], *([datetime.date(2024, 3, x), y] for x, y in zip(X, Y, strict=True))]
 YEARS = [["Year", "Sales"], *zip(range(2001, 2026), sample(25, 1)[:, 0], strict=True)]
+LEVELS = ["North", "north.", "a b", "ab", "A×B", "C:D"]
+SPELT = [GROUPED[0], *([*row, LEVELS[at % 6]] for at, row in enumerate(CLEAN[1:]))]
 PLAIN = {"y": "y", "x": "x"}
 CASES = {
     "clean": (CLEAN, {}),
@@ -24,6 +26,8 @@ CASES = {
     "a cubic in years": (YEARS, {"x": "Year^3"}),
     "logs and a product": (CLEAN, {"y": "log(Sales)", "x": ["log(Staff)", "Price*Ads"]}),
     "dummies": (GROUPED, {"x": ["Price", "Region"]}),
+    "levels spelt in several ways": (SPELT, {"x": ["Price", "Region"]}),
+    "a product with such levels": (SPELT, {"x": "Region*Price"}),
     "groups": (GROUPED, {"x": "Price", "by": "Region"}),
     "perfect": ([["x", "y"], *([x, -x] for x in X)], PLAIN),
     "constant y": ([["x", "y"], *([x, 0.1] for x in X)], PLAIN),

@@ -27,9 +27,9 @@ def claims(block: Block) -> list[Figures]:
     leaves no more than one cell at odds with the rest, they are exact.
     """
     readings = _readings(block)
-    if block.step and readings and len(overtyped(block, readings[0])) > 1:
+    if block.step and readings and overtyped(block, readings[0], 2) > 1:
         literal = _readings(replace(block, is_literal=True))
-        if literal and len(overtyped(block, literal[0])) <= 1:
+        if literal and overtyped(block, literal[0], 2) <= 1:
             return literal + readings
     return readings
 

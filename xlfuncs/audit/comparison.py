@@ -1,10 +1,10 @@
 """Compare each cell of a block with what it should hold, and with what the ToolPak would print."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import filterfalse
+from itertools import filterfalse, islice
 
 from xlfuncs.audit import block as layout
 from xlfuncs.audit.block import COEFFICIENT, P_VALUE, PLACEHOLDER, STD_ERROR, T_STAT, Block, Place
@@ -136,12 +136,23 @@ def _limits(place: Place, values: list[float], figures: Figures) -> tuple[float,
 
 def compare(block: Block, claim: Figures, data: Figures | None, stale: bool) -> list[Finding]:
     """The cells that are wrong, by the data if there are any and else by the block's own claim."""
-    own = Table(block, claim)
+    return [_finding(*fault) for fault in _faults(block, claim, data, stale)]
+
+
+def overtyped(block: Block, figures: Figures, most: int | None = None) -> int:
+    """How many cells neither these figures nor a fault of the ToolPak account for, up to `most`."""
+    edits = (kind for _, _, kind in _faults(block, figures, figures, False) if kind == "edited")
+    return len(list(islice(edits, most)))
+
+
+def _faults(
+    block: Block, claim: Figures, data: Figures | None, stale: bool
+) -> Iterator[tuple[Place, Table, Verdict]]:
+    """Each with the table that says what it should hold."""
+    own, printed = Table(block, claim), Table(block, claim, _printed)
     truth = data or claim.without_noise()
     right = own if truth is claim else Table(block, truth)
-    printed = Table(block, claim, _printed)
-    findings = []
-    for place in sorted(filterfalse(right.holds, block.cells)):
+    for place in filterfalse(right.holds, sorted(block.cells)):
         is_right, is_own = right.allows(place), own.allows(place)
         if is_right and (is_own or math.isnan(own.values[place]) or block.cells[place].is_error):
             continue
@@ -150,13 +161,7 @@ def compare(block: Block, claim: Figures, data: Figures | None, stale: bool) -> 
             kind = "stale"
         elif printed.allows(place) or (is_own and math.isnan(right.values[place])):
             kind = "toolpak-error"
-        findings.append(_finding(place, own if is_right else right, kind))
-    return findings
-
-
-def overtyped(block: Block, figures: Figures) -> list[Finding]:
-    """The cells that neither these figures nor a fault of the ToolPak account for."""
-    return [each for each in compare(block, figures, figures, False) if each.kind == "edited"]
+        yield place, own if is_right else right, kind
 
 
 def _finding(place: Place, right: Table, kind: Verdict) -> Finding:

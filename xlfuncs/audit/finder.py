@@ -3,6 +3,7 @@
 Each test is a vote, so that no one overtyped cell can hide a block.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -26,7 +27,6 @@ _ANOVA = [
     *(layout.MS_RESIDUAL, layout.DF_TOTAL, layout.SS_TOTAL, layout.F, layout.F_P_VALUE),
 ]
 _DOWNS, _RIGHTS = (np.array(_ANOVA[:8]) - layout.DF_MODEL).T[:, :, None]
-_COUNTS = [layout.DF_MODEL, layout.DF_RESIDUAL, layout.DF_TOTAL]
 _MOVES = [0, 1, -1, 2, -2, 3, -3, 4, 5, 6]  # Rows inserted or deleted between two of the tables.
 _REACH = 16  # Rows from the statistics to the coefficients, at most. The ToolPak leaves 8.
 
@@ -80,7 +80,7 @@ def _by_anova(sheet: Sheet, row: int, column: int) -> Block | None:
         ):
             del anova[place]  # The column was deleted, heading and all.
     # Sound coefficients make up for more damage to the tables above them.
-    least = 3 if _has_terms(sheet, row + 5, column, 0.0) else 5
+    least = 3 if any(_is_term(sheet, row + at, column, 0.0) for at in (5, 6)) else 5
     best, cells = 0, None
     for statistics in _statistics(sheet, top, column):
         own, linked = _votes(anova | statistics)
@@ -95,7 +95,7 @@ def _by_anova(sheet: Sheet, row: int, column: int) -> Block | None:
 def _by_statistics(sheet: Sheet, row: int, column: int) -> Block | None:
     cells = {place: read_cell(sheet, row + at, column) for at, place in enumerate(_STATISTICS)}
     for below in range(row + 5, row + 5 + _REACH):
-        if _has_terms(sheet, below, column, TWO_PLACES):
+        if all(_is_term(sheet, below + at, column, TWO_PLACES) for at in (0, 1)):
             return _block(sheet, cells, below - 2, column)
         line = [read_cell(sheet, below, column + at) for at in range(5)]
         width = [*(cell.is_figure for cell in line), False].index(False)
@@ -105,9 +105,9 @@ def _by_statistics(sheet: Sheet, row: int, column: int) -> Block | None:
     return None
 
 
-def _has_terms(sheet: Sheet, row: int, column: int, step: float) -> bool:
-    rows = ([read_cell(sheet, row + at, column + by) for by in range(4)] for at in (0, 1))
-    return all(cells[1].number % 1 and is_term(cells, step) for cells in rows)
+def _is_term(sheet: Sheet, row: int, column: int, step: float) -> bool:
+    cells = [read_cell(sheet, row, column + at) for at in range(4)]
+    return bool(cells[1].number % 1) and is_term(cells, step)
 
 
 def _statistics(sheet: Sheet, top: int, column: int) -> Iterator[Cells]:
@@ -126,11 +126,11 @@ def _statistics(sheet: Sheet, top: int, column: int) -> Iterator[Cells]:
 
 def _block(sheet: Sheet, cells: Cells, start: int, column: int) -> Block:
     """With the coefficients, which begin at this row or soon after."""
-    df1, df2, df3, ss, ms, n = (
-        cells[at].number if at in cells else np.nan
-        for at in (*_COUNTS, layout.SS_RESIDUAL, layout.MS_RESIDUAL, layout.OBSERVATIONS)
+    df1, ss1, ms1, df2, ss, ms, df3, n = (
+        cells[at].number if at in cells else np.nan for at in (*_ANOVA[:7], layout.OBSERVATIONS)
     )
-    rows = list(term_rows(sheet, start, column, df1))
+    k = df3 - df2 if math.isclose(df3 - df2, ratio(ss1, ms1)) else df1  # Which may be overtyped.
+    rows = list(term_rows(sheet, start, column, k))
     estimates = [df2 if df1 + df2 == df3 else np.nan, ratio(ss, ms), n - len(rows)]
     df = next((each for each in estimates if each == each), np.nan)
     roles, bounds = column_roles(sheet, rows, column, df) if rows else ({}, {})

@@ -195,7 +195,10 @@ def find_probability(sheet: Sheet, rows: range, columns: slice, n: int) -> list[
         top, first = rows.start + row, columns.start + column
         height = _height(sheet, top, first, 2, n)
         names = enumerate(["percentile", "y value"], first)
-        return [Strip(name, sheet, top, at, height) for at, name in names]
+        strips = [Strip(name, sheet, top, at, height) for at, name in names]
+        # Any column of small numbers may start like that. Whole percentiles are 0.5 off at most.
+        if 2 * np.count_nonzero(abs(strips[0].values - percentiles(n)[:height]) <= 0.5) > height:
+            return strips
     return []
 
 

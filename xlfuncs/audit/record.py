@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from xlfuncs.audit.figures import Figures
 from xlfuncs.audit.grid import Column, Grid
 from xlfuncs.audit.listing import Listing, find_probability, find_residuals
 from xlfuncs.audit.trial import Data
-from xlfuncs.stats import Floats, Indexes
+from xlfuncs.stats import Indexes
 from xlfuncs.tables.sheet import Sheet
+from xlfuncs.tables.strips import Strip, level_key
 from xlfuncs.xlsx.address import Area, on_sheet, parse_area
 
 AUDIT_TITLE = "Audit"
@@ -33,9 +34,7 @@ def _is_residuals(sheet: Sheet) -> bool:
 
 @dataclass(frozen=True)
 class Record:
-    """Names are without spaces, since wrapping the notes has changed those."""
-
-    areas: dict[str, Area]  # By the name of the column.
+    areas: dict[str, Area]  # By the column's name without spaces, which wrapping has changed.
     terms: list[str]  # y first. Such as Sales, log(Price), TV^2, Region:North or TV×Radio.
     listing: Listing
     rows: Indexes | None  # Counted from each area's top, if they are known.
@@ -43,7 +42,7 @@ class Record:
 
     @property
     def is_plain(self) -> bool:
-        return self.rows is not None and set(self.terms) <= self.areas.keys()
+        return self.rows is not None and set(map(_squeezed, self.terms)) <= self.areas.keys()
 
     @property
     def is_whole(self) -> bool:
@@ -73,29 +72,31 @@ class Record:
 
 
 def _term(term: str, columns: dict[str, Column]) -> Column | None:
-    if term in columns:
-        return columns[term]
-    factors = [each for factor in term.split("×") if (each := _factor(factor, columns))]
-    if len(factors) <= term.count("×"):
-        return None
-    first = factors[0][0]
-    return Column(first.grid, first.index, first.rows, np.prod([v for _, v in factors], axis=0))
+    """A name or a level may itself contain ×, so each place for a split is tried."""
+    if whole := _factor(term, columns):
+        return whole
+    for sign in re.finditer("×", term):
+        first = _factor(term[: sign.start()], columns)
+        if first and (rest := _term(term[sign.end() :], columns)):
+            return replace(first, made=first.values * rest.values)
+    return None
 
 
-def _factor(factor: str, columns: dict[str, Column]) -> tuple[Column, Floats] | None:
+def _factor(factor: str, columns: dict[str, Column]) -> Column | None:
+    squeezed = _squeezed(factor)
+    if squeezed in columns:
+        return columns[squeezed]
     for name, column in sorted(columns.items(), key=lambda item: -len(item[0])):
-        found = re.fullmatch(
-            rf"(?:(log\({re.escape(name)}\))|{re.escape(name)})(?:\^(\d\d?))?", factor
-        )
-        if found:
-            return column, (np.log(column.values) if found[1] else column.values) ** int(
-                found[2] or 1
-            )
-        if factor.startswith(f"{name}:"):
-            level, sheet = factor.removeprefix(f"{name}:").casefold(), column.grid.sheet
-            texts = [sheet.text(row, column.index) for row in column.rows.tolist()]
-            matches = {text: _squeezed(text).casefold() == level for text in set(texts)}
-            return column, np.array(list(map(matches.get, texts)), float)
+        pattern = rf"(?:(log\({re.escape(name)}\))|{re.escape(name)})(?:\^(\d\d?))?"
+        if found := re.fullmatch(pattern, squeezed):
+            values = np.log(column.values) if found[1] else column.values
+            return replace(column, made=values ** int(found[2] or 1))
+        if squeezed.startswith(f"{name}:"):
+            level = level_key(factor.split(":", name.count(":") + 1)[-1])
+            codes, levels = Strip(name, column.grid.sheet, column.area).categories
+            if level in (keys := list(map(level_key, levels))):
+                is_level = codes[column.rows - column.rows[0]] == keys.index(level)
+                return replace(column, made=is_level.astype(float))
     return None
 
 
@@ -115,7 +116,7 @@ def own_record(block: Block, claim: Figures, sheets: Sequence[Sheet]) -> Record 
     rows -= rows[0]
     are_known = all(a.left == a.right and a.bottom - a.top == rows[-1] for a in areas.values())
     known = rows.astype(np.intp) if are_known else None
-    return Record(areas, list(map(_squeezed, terms)), listing, known, is_group)
+    return Record(areas, terms, listing, known, is_group)
 
 
 def _notes(block: Block) -> list[str]:

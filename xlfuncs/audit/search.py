@@ -111,27 +111,31 @@ class Search:
             return None
         return self._best(self._across(frames)) or self._best(self._rearranged(frames))
 
-    def confirm(self, data: Data) -> Match | None:
-        """Whether a fit of these data gives the block's figures.
+    def fitted(self, data: Data) -> Match:
+        """A fresh fit of these data, whether or not it gives the block."""
+        fit = refit(data.values, self.claim)
+        return Match(data, fit, of_fit(fit))
+
+    def confirms(self, match: Match) -> bool:
+        """Whether the fit gives the block's figures.
 
         Slopes, or standard errors, may differ where all else agrees to the last digit, since no
         change to the data could do that: they were rewritten.
         """
-        fit = refit(data.values, self.claim)
-        figures = of_fit(fit)
+        fit, figures = match.fit, match.figures
         if not figures.same_sums(self.claim):
-            return None
+            return False
         differing = figures.differing(self.claim)
         same_errors = figures.same_errors(self.claim)
         is_one_kind = not differing[0] if same_errors else not differing.any()
         is_rewritten = self.claim.is_precise and is_one_kind and not fit.is_perfect
         if (differing.any() or not same_errors) and not is_rewritten:
-            return None
+            return False
         if not self.claim.is_precise:  # Then t or p may tell more than a coefficient that shows 0.
-            wrong, before = (len(overtyped(self.block, each)) for each in (figures, self.claim))
-            if wrong > before + 1:
-                return None
-        return Match(data, fit, figures)
+            allowed = overtyped(self.block, self.claim) + 1
+            if overtyped(self.block, figures, allowed + 1) > allowed:
+                return False
+        return True
 
     def y_frames(self, grids: Iterable[Grid]) -> list[Frame]:
         """Those with a column that has the block's Total SS."""
@@ -224,4 +228,4 @@ class Search:
                 key=lambda data: (self.rank(data), int(np.ptp(data.y.rows)), self.distance(data))
             )
         self.was_cut_short |= len(found) > _REFITS
-        return next(filter(None, map(self.confirm, found[:_REFITS])), None)
+        return next(filter(self.confirms, map(self.fitted, found[:_REFITS])), None)

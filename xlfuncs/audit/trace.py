@@ -7,14 +7,14 @@ from xlfuncs.audit.changed import proven, proven_apart
 from xlfuncs.audit.comparison import overtyped
 from xlfuncs.audit.copies import altered_copy
 from xlfuncs.audit.coverage import extended
-from xlfuncs.audit.figures import Figures, of_fit
+from xlfuncs.audit.figures import Figures
 from xlfuncs.audit.history import Past, changes
 from xlfuncs.audit.record import Record
 from xlfuncs.audit.repair import edited_cell
 from xlfuncs.audit.resemblance import resembling
 from xlfuncs.audit.results import Finding
 from xlfuncs.audit.search import Match, Search
-from xlfuncs.audit.trial import Data, refit
+from xlfuncs.audit.trial import Data
 from xlfuncs.tables.strips import key
 
 
@@ -25,13 +25,15 @@ class Trace:
     match: Match | None = None  # If they still give the block.
     findings: list[Finding] = field(default_factory=list)
     claim: Figures | None = None  # If an overtyped cell had misled the search's own.
+    changed: Match | None = None  # The fit of data that no longer give it, where there is one.
 
 
 def trace(searches: Sequence[Search], record: Record | None) -> Trace:
     """There is a search for each way in which the block can be read."""
     recorded = record.data(searches[0].grids) if record else None
     for search in searches:
-        if match := (recorded and search.confirm(recorded)) or search.exact():
+        named = search.fitted(recorded) if recorded else None
+        if match := named if named and search.confirms(named) else search.exact():
             if not match.figures.same_errors(search.claim):
                 return Trace(search, match.data, match, claim=match.figures)
             return _unless_outranked(search, match, record)
@@ -44,18 +46,26 @@ def trace(searches: Sequence[Search], record: Record | None) -> Trace:
         data = recorded
     if not data:
         return Trace(search)
-    if len(data.y.rows) == len(data.xs[0].rows):
-        if match := search.confirm(data):
-            return _unless_outranked(search, match, record)
-        fit = refit(data.values, search.claim)
-        if len(fit.kept) < search.claim.kept.sum():
-            return Trace(search)  # These data cannot give such a fit, changed or not.
-        figures = of_fit(fit)
-        if fit.n == search.claim.n and len(overtyped(search.block, figures)) <= 1:
-            # One cell was changed by so little that it passed for rounding.
-            return Trace(search, data, Match(data, fit, figures), claim=figures)
+    now = search.fitted(data) if len(data.y.rows) == len(data.xs[0].rows) else None
+    if now and search.confirms(now):
+        return _unless_outranked(search, now, record)
+    if now and len(now.fit.kept) < search.claim.kept.sum():
+        return Trace(search)  # These data cannot give such a fit, changed or not.
+    if now and _is_only_overtyped(search, now):
+        return Trace(search, data, now, claim=now.figures)
     past = Past.of_listing(search.listing, search.claim.n)
-    return Trace(search, data, None, changes(data, search.claim, past))
+    return Trace(search, data, None, changes(data, search.claim, past), changed=now)
+
+
+def _is_only_overtyped(search: Search, now: Match) -> bool:
+    """Whether the data are intact after all, and overtyped cells had misled the search.
+
+    One cell may have changed by so little that it passed for rounding. Several may be wrong
+    because an x has other units now, but then the block still agrees with itself.
+    """
+    block, most = search.block, len(search.block.cells) // 3
+    wrong = overtyped(block, now.figures, most + 1) if now.fit.n == search.claim.n else most + 2
+    return wrong <= 1 or (wrong <= most and overtyped(block, search.claim, 1) > 0)
 
 
 def _unless_outranked(search: Search, match: Match, record: Record | None) -> Trace:
@@ -64,7 +74,8 @@ def _unless_outranked(search: Search, match: Match, record: Record | None) -> Tr
     if record and not record.is_whole:
         return Trace(search, data, match)
     if longer := _pushed_down(search, data):
-        return Trace(search, longer, None, changes(longer, claim, Past.of_copy(data, claim)))
+        findings = changes(longer, claim, Past.of_copy(data, claim))
+        return Trace(search, longer, None, findings, changed=search.fitted(longer))
     rival = altered_copy(search, data)
     if not rival:
         return Trace(search, data, match)
@@ -74,7 +85,7 @@ def _unless_outranked(search: Search, match: Match, record: Record | None) -> Tr
     copy = f"A copy of the data, with y in {data.y.area.text()}, still gives the table."
     if rival.is_favoured and rival.changes == 1:
         findings.append(Finding(data.y.area, None, None, copy, "stale"))
-        return Trace(search, rival.data, None, findings)
+        return Trace(search, rival.data, None, findings, changed=search.fitted(rival.data))
     # Several changes, or one in a further copy, may be a second version that was made on purpose.
     findings.append(Finding(data.y.area, None, None, f"{copy} Check which is right.", "stale"))
     return Trace(search, data, match, [replace(each, kind="unverified") for each in findings])

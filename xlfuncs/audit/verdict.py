@@ -12,7 +12,7 @@ from xlfuncs.audit.charts import plotted_with
 from xlfuncs.audit.claims import claims
 from xlfuncs.audit.comparison import compare
 from xlfuncs.audit.coverage import extended, ranges_text, rows_beyond
-from xlfuncs.audit.figures import Figures, of_fit
+from xlfuncs.audit.figures import Figures
 from xlfuncs.audit.finder import find_blocks
 from xlfuncs.audit.grid import Grid
 from xlfuncs.audit.listing import Listing, find_listing
@@ -20,7 +20,6 @@ from xlfuncs.audit.record import Record, is_own_output, own_record
 from xlfuncs.audit.results import CheckedBlock, Finding, Verdict, worst
 from xlfuncs.audit.search import Search
 from xlfuncs.audit.trace import Trace, trace
-from xlfuncs.audit.trial import refit
 from xlfuncs.summary import toolpak
 from xlfuncs.summary.wording import count
 from xlfuncs.tables.interpret import interpreted
@@ -71,9 +70,7 @@ def _judge(case: _Case, grids: list[Grid], charts: Charts) -> CheckedBlock:
     found = trace([Search(block, claim, listing, grids, hints) for claim in case.claims], record)
     claim, match, data = found.claim or found.search.claim, found.match, found.data
     findings = [*found.findings, *_misplaced(block)]
-    figures = match.figures if match else None
-    if data and not match and len({len(column.rows) for column in data.columns}) == 1:
-        figures = of_fit(refit(data.values, claim))
+    figures = now.figures if (now := match or found.changed) else None
     findings += compare(block, claim, figures, stale=bool(data and not match))
     findings += listing.by_data(match.fit) if match else listing.by_claim(claim)
     verdict = worst(["verified" if match else "unverified", *(each.kind for each in findings)])
