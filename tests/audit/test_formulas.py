@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import xlfuncs
 from tests.support import BASE, excel_file, parts, shared
 from xlfuncs.audit.calls import FUNCTIONS, read_call
+from xlfuncs.live import catalog
 from xlfuncs.xlsx.address import parse_area
 
 # Of the base table, by exact arithmetic.
@@ -41,6 +42,10 @@ def test_right_values_are_verified(tmp_path):
     assert [each.verdict for each in formulas(tmp_path / "a.xlsx", RIGHT)] == ["verified"] * len(
         RIGHT
     )
+
+
+def test_each_of_our_functions_that_gives_numbers_is_recomputed():
+    assert {each.name for each in catalog.FUNCTIONS} - FUNCTIONS.keys() == {"EXPLAIN"}
 
 
 def test_other_values_are_stale(tmp_path):

@@ -14,7 +14,7 @@ _FORMULA = re.compile(
 )
 # These start at the "f", which is rare in a sheet, and so are far faster than from the "<".
 _ANY = re.compile(rb"f(?<=[<:]f)")
-_WITHOUT_VALUE = re.compile(rb"f(?:>(?<=[/:]f>)|(?<=[<:]f)[^>]*+(?<=/)>)(?!<v>[^<])")
+_WITHOUT_VALUE = re.compile(rb"f(?:>(?<=[/:]f>)|(?<=[<:]f)[^>]{0,200}+(?<=/)>)(?!<v>[^<])")
 
 
 class FormulaCell(NamedTuple):
@@ -31,8 +31,9 @@ def formula_cells(package: Package, part: str, sign: re.Pattern[bytes]) -> Itera
         done = 0
         # Looking for one byte is several times as fast, and a sheet of numbers has no "f".
         for hit in sign.finditer(rows) if b"f" in rows else []:
-            if found := _formula_around(rows, done, hit.start()):
-                done = found.end()
+            found = _formula_around(rows, done, hit.start())
+            done = found.end() if found else max(done, hit.start())
+            if found:
                 column, row, cell, attributes, text, value = found.groups(b"")
                 stored = value.decode() if value or b't="str"' in cell else None
                 formula = html.unescape(text.decode())
