@@ -21,15 +21,14 @@ FAULTY = {  # The blocks in which the ToolPak printed something wrong.
     ("two-points-perfect-fit.xlsx", "Sheet1"),
     ("tips-constant-is-zero.xlsx", "Aligned data"),
 }
-# The manifest names some copy that fits. Here the ToolPak's own charts plot another one.
-PLOTTED = {
-    ("fish-weight-ten-models.xlsx", "Data_Res"): {
-        "source": {
-            "sheet": "Data_Correlation",
-            "y": "A2:A158",
-            "x": [f"{column}2:{column}158" for column in "BCDEF"],
-        }
-    }
+# Of identical copies, the manifest names any. These blocks' own output names another.
+NAMED = {
+    ("fish-weight-ten-models.xlsx", "Data_Res"): {  # The ToolPak's charts plot it.
+        "sheet": "Data_Correlation",
+        "y": "A2:A158",
+        "x": [f"{column}2:{column}158" for column in "BCDEF"],
+    },
+    ("tips-binary-workbook.xlsb", "REGRESSION MODEL-RMSE"): {"y": "N2:N245"},  # "Predicted Tip2".
 }
 WITH_BLOCKS = manifest(lambda book: book.get("blocks"))
 
@@ -51,7 +50,10 @@ def sourced():
     shared()
     books = [param.values[0] for param in WITH_BLOCKS]
     blocks = [(b["file"], block) for b in books for block in b["blocks"] if "source" in block]
-    return [(file, block | PLOTTED.get((file, block["sheet"]), {})) for file, block in blocks]
+    return [
+        (file, block | {"source": block["source"] | NAMED.get((file, block["sheet"]), {})})
+        for file, block in blocks
+    ]
 
 
 @pytest.mark.parametrize("book", manifest())
@@ -68,7 +70,7 @@ def test_every_source_is_found_and_no_sound_block_gets_an_alarm():
             assert np.sort(values(book, ours)) == pytest.approx(np.sort(values(book, theirs)))
         assert (result.verdict in ALARMS) == ((file, block["sheet"]) in FAULTY), (file, block)
         verdicts[result.verdict] += 1
-    assert verdicts == {"verified": 143, "toolpak-error": 6, "unverified": 1}
+    assert verdicts == {"verified": 141, "toolpak-error": 6, "unverified": 3}
 
 
 def test_charts_point_to_a_copy_that_was_changed():
@@ -76,6 +78,14 @@ def test_charts_point_to_a_copy_that_was_changed():
     assert block.verdict == "unverified"
     changes = [(each.address(block.sheet), each.found, each.expected) for each in block.findings]
     assert changes[:2] == [("B16", 343, 43), ("B31", 284, 84)]
+
+
+def test_a_duplicated_sheet_whose_own_data_have_changed():
+    sheet = "AirpassengersExerciseTSeries"
+    for cell in ("Q39", "P136"):
+        block = checked("series-ten-blocks.xlsx")[sheet, cell]
+        assert (block.verdict, block.source.y.sheet) == ("unverified", "AirPassengers")
+        assert block.findings[0].area.text() == f"{sheet}!I4:I43"
 
 
 @pytest.mark.parametrize(

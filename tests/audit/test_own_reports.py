@@ -78,3 +78,25 @@ def test_a_change_in_one_group(tmp_path):
     report = load(reported(tmp_path, GROUPED, x="Price", by="Region")).put("Data", 4, 0, 1.0)
     verdicts = {sheet[0]: block.verdict for (sheet, _), block in report.check().items()}
     assert verdicts == {"N": "stale", "S": "verified", "E": "verified"}
+
+
+def test_a_row_that_moved_to_another_group(tmp_path):
+    report = load(reported(tmp_path, GROUPED, x="Price", by="region")).put("Data", 2, 4, "N")
+    blocks = {sheet[0]: block for (sheet, _), block in report.check().items()}
+    assert (blocks["S"].verdict, cells(blocks["S"])) == ("stale", ["Data!E3"])
+    assert blocks["N"].summary.endswith("Not covered: 1 complete row in its group (row 3).")
+    assert "Not covered" not in blocks["E"].summary
+
+
+def test_a_gap_that_was_filled_in_since(tmp_path):
+    rows = [*CLEAN[:7], [CLEAN[7][0], None, *CLEAN[7][2:]], *CLEAN[8:]]
+    block = load(reported(tmp_path, rows)).put("Data", 7, 1, 51.0).only()
+    assert block.summary.endswith("Not covered: 1 complete row amid them (row 8).")
+
+
+def test_a_backup_does_not_stand_in_for_the_cells_that_the_notes_name(tmp_path):
+    path = write_book(tmp_path / "data.xlsx", CLEAN, Backup=CLEAN)
+    report = load(xlfuncs.report(path, "Sales", sheet="Data").outputs[0])
+    for row in range(1, len(CLEAN)):
+        report = report.put("Data", row, 0, CLEAN[row][0] * 1.1)
+    assert (report.only().verdict, report.only().source.y.sheet) == ("stale", "Data")

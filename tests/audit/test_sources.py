@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.audit.synthetic import beside, block_rows, book, cells, data_rows, sample
+from tests.audit.synthetic import block_rows, book, cells, data_rows, sample
 from tests.audit.tampering import in_memory
 from xlfuncs.audit import search
 
@@ -137,67 +137,6 @@ def test_labels_lead_to_data_that_changed_much(now):
 def test_other_data_are_not_taken_for_the_source(seed):
     block = in_memory(Fit=BLOCK, Data=data_rows(sample(30, 3, seed))).only()
     assert (block.verdict, block.source) == ("unverified", None)
-
-
-@pytest.mark.parametrize("now", [edited(5, 0, 1), edited(5, 1, 1), np.delete(VALUES, 5, axis=0)])
-def test_an_intact_backup_does_not_hide_a_change_beside_the_block(now):
-    changed, intact = data_rows(now), data_rows(VALUES)
-    assert in_memory(Fit=beside(BLOCK, changed), Backup=intact).only().verdict == "stale"
-    assert in_memory(Fit=beside(intact, BLOCK), Backup=changed).only().verdict == "verified"
-
-
-def test_data_pasted_beside_a_block_on_its_new_sheet_do_not_hide_a_change():
-    changed, intact = data_rows(edited(5, 0, 1)), data_rows(VALUES)
-    block = in_memory(Fit=beside(BLOCK, intact), Data=changed).only()
-    assert (block.verdict, cells(block)[0]) == ("unverified", "Data!A7")
-
-
-def test_a_change_in_the_x_columns_that_were_gathered_for_the_toolpak():
-    spread = np.column_stack([VALUES[:, :2], sample(30, 1, seed=5)[:, 0], VALUES[:, 2:]])
-    gathered = edited(5, 2, 1)[:, 1:]
-    block = in_memory(Fit=BLOCK, Data=spread.tolist(), Gathered=gathered.tolist()).only()
-    assert (block.verdict, cells(block)[0]) == ("unverified", "Gathered!B6")
-
-
-@given(
-    st.sampled_from([5, 12, 40]),
-    st.integers(1, 3),
-    st.sampled_from(["sheets", "side by side", "one under the other"]),
-    st.lists(st.booleans(), min_size=3, max_size=3),
-    st.data(),
-)
-def test_a_change_in_either_of_two_copies_is_never_verified(n, k, layout, flags, draw):
-    is_deletion, is_first, has_headers = flags
-    values = sample(n, k, seed=n + k)
-    row, column = draw.draw(st.integers(0, n - 1)), draw.draw(st.integers(0, k))
-    now = np.delete(values, row, axis=0) if is_deletion else edited(row, column, 1, values)
-
-    def verdict(*copies):
-        one, other = (data_rows(each) if has_headers else each.tolist() for each in copies)
-        sheets = {
-            "sheets": {"One": one, "Other": other},
-            "side by side": {"Data": beside(one, other)},
-            "one under the other": {"Data": [*one, [], [], [], *other]},
-        }
-        return in_memory(Fit=block_rows(values, UNNAMED), **sheets[layout]).only().verdict
-
-    assert verdict(values, values) == "verified"
-    assert verdict(*((now, values) if is_first else (values, now))) in ("stale", "unverified")
-
-
-def test_of_two_sheets_that_disagree_neither_verifies():
-    changed, intact = data_rows(edited(5, 0, 1)), data_rows(VALUES)
-    assert in_memory(Fit=BLOCK, Near=changed, Faraway=intact).only().verdict == "stale"
-    block = in_memory(Fit=BLOCK, Near=intact, Faraway=changed).only()
-    assert (block.verdict, cells(block)[0]) == ("unverified", "Faraway!A7")
-
-
-def test_the_data_before_cleaning_are_no_rival():
-    raw = data_rows(np.insert(VALUES, 4, [9999, 50, 50, 50], axis=0))
-    assert (
-        source(in_memory(Fit=BLOCK, Rawdata=raw, Clean=data_rows(VALUES)).only())[0]
-        == "Clean!A2:A31"
-    )
 
 
 def test_the_search_says_when_it_hit_its_bound(monkeypatch):

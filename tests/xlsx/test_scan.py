@@ -21,6 +21,7 @@ CELLS = [  # With whether each was left uncalculated.
     ("", '<f t="shared" si="0"/>', True),
     (' t="inlineStr"', "<is><t>SLOPE(of a:f)</t></is>", False),
     ("", "<f>SLOPE(B:B,C:C)+SLOPE(C:C,B:B)</f><v>2</v>", False),
+    ("", '<f>1+1</f><v xml:space="preserve">2</v>', False),
 ]
 SPELLINGS = {
     "plain": lambda xml: xml,

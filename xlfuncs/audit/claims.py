@@ -19,6 +19,8 @@ from xlfuncs.stats.distributions import critical_t, two_sided_p
 from xlfuncs.stats.regression import ratio
 from xlfuncs.summary import toolpak
 
+_LAST_DIGITS = 1e-15
+
 
 def claims(block: Block) -> list[Figures]:
     """The ways to read the block, the likeliest first. None if it is past reading.
@@ -115,7 +117,8 @@ def _sums_of_squares(block: Block, rank: int, k: int, df: int) -> tuple[Span, Sp
         left * share / (count(1) - share),
         span(layout.F) * left * count(ratio(rank, df)),
     )
-    return explained, left
+    # As the difference of the other two, it is known no better than their last digits.
+    return explained + Span.around(0, _LAST_DIGITS * abs(left.high)), left
 
 
 def _term(

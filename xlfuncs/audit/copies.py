@@ -1,16 +1,18 @@
 """Where one copy of the data is intact: has another, which may be the source, been changed?"""
 
-from operator import lt
 from typing import NamedTuple
 
 import numpy as np
 
-from xlfuncs.audit.grid import Column
-from xlfuncs.audit.lookalikes import near_values, same_headers
-from xlfuncs.audit.rounding import ARITHMETIC
-from xlfuncs.audit.search import Search
+from xlfuncs.audit.difference import (
+    changed_cells,
+    is_part_of_intact,
+    lacks_only_duplicates,
+    unshared_rows,
+)
+from xlfuncs.audit.lookalikes import near_values, with_headers
+from xlfuncs.audit.search import Rank, Search
 from xlfuncs.audit.trial import Data
-from xlfuncs.stats import Floats
 
 
 class Rival(NamedTuple):
@@ -20,72 +22,77 @@ class Rival(NamedTuple):
 
 
 def altered_copy(search: Search, data: Data) -> Rival | None:
-    """The likeliest table that is these data with a few rows changed, deleted or put in."""
+    """Of the tables that may be the source and are not the same as these data, the likeliest."""
     is_plotted = not search.rank(data).is_not_plotted
     grids = [grid for grid in search.grids if grid.sheet.name in search.home or not is_plotted]
-    rivals = [_rival(search, data, each, True) for each in same_headers(data, grids)]
+    names = dict.fromkeys([data.headers, (data.headers[0], *search.labels)])
+    named = [table for each in names for table in with_headers(each, data, grids)]
+    rivals = [_rival(search, data, each, True) for each in named]
     rivals += [_rival(search, data, each, False) for each in near_values(data, grids)]
     return min(
         filter(None, rivals),
-        key=lambda each: (search.rank(each.data), search.distance(each.data)),
+        key=lambda each: (search.rank(each.data), each.changes, search.distance(each.data)),
         default=None,
     )
 
 
-def _rival(search: Search, old: Data, new: Data, has_headers: bool) -> Rival | None:
-    n, rows = len(old.y.rows), len(new.y.rows)
-    few = max(3, n // 5)
-    if abs(rows - n) > few or np.array_equal(old.values, new.values):
+def _rival(search: Search, old: Data, new: Data, is_named: bool) -> Rival | None:
+    if np.array_equal(old.values, new.values):
         return None
     ours, theirs = search.rank(old), search.rank(new)
-    if theirs > ours and (theirs[0] > ours[0] or not any(map(lt, theirs, ours))):
-        return None  # The charts speak for the intact copy, or something does and nothing against.
-    lost, gained = _unshared(old, new)
-    if not 0 < max(lost, gained) <= few or lost > n / 3 + 1 or (rows != n and lost and gained):
+    if theirs > ours and _is_beaten(old, new, ours, theirs):
         return None
-    # With nothing else to go by, what differs in several cells may be another variable.
-    if rows == n and not has_headers and theirs >= ours and _changed_cells(old, new) > 1:
-        return None
-    if _is_part_of_intact(old, new):
-        return None
+    is_likelier = theirs < ours
     is_nearer = theirs == ours and search.distance(new) < search.distance(old)
-    is_uncleaned = not lost  # The intact data are these, less some rows.
-    is_derived = _lacks_only_duplicates(old, new) or new.goes_on > old.goes_on
-    if theirs >= ours and (is_uncleaned or (is_derived and not is_nearer)):
+    lost, gained = unshared_rows(old, new)
+    changes = lost if len(new.y.rows) == len(old.y.rows) else lost + gained
+    if is_named or is_likelier:
+        is_near = _is_near(len(old.y.rows), lost, gained)
+    else:
+        is_near = _is_one_off(old, new, changes)
+    # Where the charts, the sheet or the labels lead to a table, it counts however much it differs.
+    is_pointed_at = is_named and is_likelier and theirs.pointers < ours.pointers
+    if not (is_near or (is_pointed_at and lost)) or is_part_of_intact(old, new):
         return None
-    return Rival(new, max(lost, gained), theirs < ours or is_nearer)
+    is_raw = not lost  # The intact data are these, less some rows.
+    if not is_likelier and (is_raw or (not is_nearer and _is_derived(old, new))):
+        return None
+    if not (is_likelier and is_near) and search.gives_another_block(new):
+        return None
+    is_twin = _is_same_table(old, new) and new.headers != old.headers  # As "Sales, capped" is.
+    return Rival(new, changes, is_likelier or (is_nearer and not is_twin))
 
 
-def _changed_cells(old: Data, new: Data) -> int:
-    return int((abs(new.values - old.values) > ARITHMETIC * abs(old.values)).sum())
+def _is_beaten(old: Data, new: Data, ours: Rank, theirs: Rank) -> bool:
+    """Whether the signs against a less likely table rule it out.
+
+    Users rename headers and insert columns, so those signs tell only within one table.
+    """
+    if _is_same_table(old, new) and theirs.has_x_apart >= ours.has_x_apart:
+        return True
+    return theirs.pointers[:2] > ours.pointers[:2]
 
 
-def _unshared(old: Data, new: Data) -> tuple[int, int]:
-    """How many rows only the old data have, and how many only the new."""
-    keys, sides = np.unique(np.concatenate([_keys(old), _keys(new)]), return_inverse=True)
-    before, after = sides[: len(old.y.rows)], sides[len(old.y.rows) :]
-    surplus = np.bincount(before, minlength=len(keys)) - np.bincount(after, minlength=len(keys))
-    return int(surplus[surplus > 0].sum()), -int(surplus[surplus < 0].sum())
+def _is_near(n: int, lost: int, gained: int) -> bool:
+    if lost and gained and lost != gained:
+        return lost + gained <= n // 5
+    return 0 < max(lost, gained) <= max(3, n // 5) and lost <= n / 3 + 1
 
 
-def _lacks_only_duplicates(old: Data, new: Data) -> bool:
-    return np.array_equal(np.unique(_keys(old)), np.sort(_keys(new)))
+def _is_one_off(old: Data, new: Data, changes: int) -> bool:
+    """With nothing else to go by, what differs in more than one place may be another variable."""
+    y = new.y
+    is_lag = y.index != old.y.index and any(
+        x.grid is y.grid and x.index == y.index and abs(x.rows[0] - y.rows[0]) < 2 for x in old.xs
+    )
+    is_resized = len(y.rows) != len(old.y.rows)
+    return changes == 1 and not is_lag and (is_resized or changed_cells(old, new) == 1)
 
 
-def _is_part_of_intact(old: Data, new: Data) -> bool:
-    """Whether no row is missing after all, when the table is read on past its first or last."""
-    n = len(old.y.rows)
-    length = n + (len(new.y.rows) == n)
-    for end, offsets in (0, np.arange(length)), (-1, np.arange(1 - length, 1)):
-        y, *xs = (Column(each.grid, each.index, each.rows[end] + offsets) for each in new.columns)
-        fit = all(each.rows[0] >= 0 and each.rows[-1] < len(each.grid.usable) for each in (y, *xs))
-        if fit and not _unshared(old, Data(y, tuple(xs)))[0]:
-            return True
-    return False
+def _is_derived(old: Data, new: Data) -> bool:
+    is_excerpt = new.goes_on > old.goes_on or new.starts_late > old.starts_late
+    return is_excerpt or lacks_only_duplicates(old, new)
 
 
-def _keys(data: Data) -> Floats:
-    """One number for each row, to 13 digits or so: a copy may have lost its last ones."""
-    mantissas, exponents = np.frexp(data.values)
-    weights = np.sqrt(np.arange(2.0, len(mantissas) + 2))[:, None]
-    return ((np.rint(mantissas * 2.0**36) + exponents * 0.37) * weights).sum(axis=0)
+def _is_same_table(old: Data, new: Data) -> bool:
+    return new.is_one_table and new.y.grid is old.y.grid and new.y.rows[0] == old.y.rows[0]

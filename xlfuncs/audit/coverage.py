@@ -9,7 +9,6 @@ from xlfuncs.audit.search import Match
 from xlfuncs.audit.trial import Data, refit
 from xlfuncs.stats.regression import Regression
 from xlfuncs.summary.wording import count, listing, number, p_text
-from xlfuncs.tables.strips import key
 from xlfuncs.tables.totals import summary_rows
 from xlfuncs.tables.totals.figures import Figures as TotalsTable
 
@@ -29,7 +28,7 @@ def ranges_text(data: Data) -> str:
 def extended(data: Data, labels: list[str], step: int) -> Data | None:
     """The data with the complete rows that follow them (step 1) or come before them (step -1)."""
     more = min(_reach(column, step) for column in data.columns)
-    if step < 0 and more and [key(x.header) for x in data.xs] == labels:
+    if step < 0 and more and list(data.headers[1:]) == labels:
         return None  # The row above is the header, though it holds numbers.
     if not more:
         return None

@@ -10,7 +10,7 @@ from xlfuncs.audit.rounding import Span
 from xlfuncs.cells import BLANK, TEXT
 from xlfuncs.stats import Floats, Indexes
 from xlfuncs.tables.sheet import Sheet
-from xlfuncs.tables.strips import key
+from xlfuncs.tables.strips import Strip, key
 from xlfuncs.xlsx.address import Area
 
 LARGEST = 1e140  # The squares of larger numbers cannot be summed.
@@ -101,6 +101,7 @@ class Grid:
         self.values = sheet.numbers.T.ravel()[self._places]
         self._spreads: dict[tuple[int, bool], tuple[Indexes, Floats, Floats]] = {}
         self._frames: dict[bytes | tuple[int, int], Frame] = {}
+        self._strips: dict[int, Strip] = {}
         self._natural: dict[int, list[Frame]] = {}
 
     def matching(self, n: int, centred: bool, wanted: Span) -> Indexes:
@@ -183,6 +184,11 @@ class Grid:
         for row, column in zip(rows[titled].tolist(), columns[titled].tolist(), strict=True):
             found.setdefault(key(self.sheet.others[column][row]), []).append((row, column))
         return found
+
+    def strip(self, index: int) -> Strip:
+        """A whole column, whose categories are then worked out only once."""
+        area = Area(self.sheet.name, 0, index, len(self.usable) - 1, index)
+        return self._strips.setdefault(index, Strip("", self.sheet, area))
 
     def rows_below(self, row: int, columns: list[int], most_gap: int = 2) -> Indexes:
         """The complete rows after this one, until more than `most_gap` rows in a row are not."""

@@ -9,28 +9,26 @@ from xlfuncs.audit.grid import Column, Frame, Grid
 from xlfuncs.audit.rounding import ARITHMETIC
 from xlfuncs.audit.trial import Data
 from xlfuncs.stats import Floats
-from xlfuncs.tables.strips import key
 
 _MOST = 8  # Copies on one sheet, or side by side.
 _SIGNATURE = 8  # The values at either end by which a column's copies are found.
 _SAMPLE = 16  # The values at either end that are compared before all are.
 
 
-def same_headers(data: Data, grids: Sequence[Grid]) -> Iterator[Data]:
-    """The tables that have the headers of these data, whatever they hold."""
-    names = [key(column.header) for column in data.columns]
+def with_headers(names: Sequence[str], data: Data, grids: Sequence[Grid]) -> Iterator[Data]:
+    """The tables with these headers, y's first, whatever they hold. The data are not among them."""
     for grid in grids if all(names) else []:
         for row, first in grid.titles.get(names[0], [])[:_MOST]:
             options = [[at for r, at in grid.titles.get(name, []) if r == row] for name in names]
-            is_itself = (
-                grid is data.y.grid and first == data.y.index and 0 < data.y.rows[0] - row < 4
-            )
-            if all(options) and not is_itself:
-                usual = [first + column.index - data.y.index for column in data.columns]
-                columns = [
-                    min(each, key=lambda at: abs(at - place))
-                    for each, place in zip(options, usual, strict=True)
-                ]
+            if not all(options):
+                continue
+            usual = [first + column.index - data.y.index for column in data.columns]
+            columns = [
+                min(each, key=lambda at: abs(at - place))
+                for each, place in zip(options, usual, strict=True)
+            ]
+            is_above = grid is data.y.grid and 0 < data.y.rows[0] - row < 4
+            if not (is_above and columns == [column.index for column in data.columns]):
                 rows = grid.rows_below(row, columns)
                 if len(rows) > 1:
                     y, *xs = (Column(grid, at, rows) for at in columns)

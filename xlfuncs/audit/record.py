@@ -13,11 +13,12 @@ from xlfuncs.audit.listing import Listing, find_probability, find_residuals
 from xlfuncs.audit.trial import Data
 from xlfuncs.stats import Indexes
 from xlfuncs.tables.sheet import Sheet
-from xlfuncs.tables.strips import Strip, level_key
+from xlfuncs.tables.strips import level_key
 from xlfuncs.xlsx.address import Area, on_sheet, parse_area
 
 AUDIT_TITLE = "Audit"
-_NEXT_NOTE = re.compile(r"\n(?=[xy]: |Only the rows|[\d,]+ rows? left out)")
+GROUP_NOTE = "Only the rows where"
+_NEXT_NOTE = re.compile(rf"\n(?=[xy]: |{GROUP_NOTE}|[\d,]+ rows? left out)")
 _RANGE_NOTE = re.compile(r"[xy]:.*!([A-Z]+\d+(?::[A-Z]+\d+)?)")
 _SOURCE_ROWS = 4  # The column of the Residuals sheet that says where each row came from.
 
@@ -38,7 +39,7 @@ class Record:
     terms: list[str]  # y first. Such as Sales, log(Price), TV^2, Region:North or TV×Radio.
     listing: Listing
     rows: Indexes | None  # Counted from each area's top, if they are known.
-    is_group: bool
+    group: str  # The note that says whose rows were fitted, if they are one group's.
 
     @property
     def is_plain(self) -> bool:
@@ -48,7 +49,7 @@ class Record:
     def is_whole(self) -> bool:
         """Whether the fit is of plain columns, with no row left out between the first and last."""
         is_unbroken = self.rows is not None and len(self.rows) == self.rows[-1] + 1
-        return self.is_plain and is_unbroken and not self.is_group
+        return self.is_plain and is_unbroken and not self.group
 
     def data(self, grids: Sequence[Grid]) -> Data | None:
         """The terms, made afresh from the very cells that the report names."""
@@ -93,9 +94,9 @@ def _factor(factor: str, columns: dict[str, Column]) -> Column | None:
             return replace(column, made=values ** int(found[2] or 1))
         if squeezed.startswith(f"{name}:"):
             level = level_key(factor.split(":", name.count(":") + 1)[-1])
-            codes, levels = Strip(name, column.grid.sheet, column.area).categories
+            codes, levels = column.grid.strip(column.index).categories
             if level in (keys := list(map(level_key, levels))):
-                is_level = codes[column.rows - column.rows[0]] == keys.index(level)
+                is_level = codes[column.rows] == keys.index(level)
                 return replace(column, made=is_level.astype(float))
     return None
 
@@ -105,18 +106,18 @@ def own_record(block: Block, claim: Figures, sheets: Sequence[Sheet]) -> Record 
     if not notes or not notes[0].startswith("y: "):
         return None
     areas = dict(filter(None, (_named_area(_squeezed(note), sheets) for note in notes)))
-    is_group = any(note.startswith("Only the rows where") for note in notes)
+    group = next((note for note in notes if note.startswith(GROUP_NOTE)), "")
     sheet = next(filter(_is_residuals, sheets[sheets.index(block.sheet) + 1 :][:3]), None)
     residuals = find_residuals(sheet, range(1, 2), 0, claim) if sheet else []
     if not (sheet and areas and residuals and residuals[0].height == claim.n):
-        return Record(areas, [], Listing([], []), None, is_group)
+        return Record(areas, [], Listing([], []), None, group)
     listing = Listing(residuals, find_probability(sheet, range(1, 2), slice(5, None), claim.n))
     terms = [residuals[1].heading.removeprefix("Predicted"), *block.labels[1:]]
     rows = np.sort(sheet.numbers[1 : claim.n + 1, _SOURCE_ROWS])
     rows -= rows[0]
     are_known = all(a.left == a.right and a.bottom - a.top == rows[-1] for a in areas.values())
     known = rows.astype(np.intp) if are_known else None
-    return Record(areas, terms, listing, known, is_group)
+    return Record(areas, terms, listing, known, group)
 
 
 def _notes(block: Block) -> list[str]:

@@ -9,7 +9,6 @@ from xlfuncs.audit.grid import Frame, Grid
 from xlfuncs.audit.search import Search
 from xlfuncs.audit.trial import Data, Trial, intact_ys, squares_of
 from xlfuncs.stats import Floats, Mask
-from xlfuncs.tables.strips import key
 
 _TABLES = 8  # With the block's labels, on one sheet.
 _TELLING = 1e-4  # A sum of squares that is rounded more coarsely could be matched by chance.
@@ -100,9 +99,8 @@ def _x_clues(search: Search, trial: Trial) -> Floats:
 
 
 def _y_clues(search: Search, trial: Trial) -> Floats:
-    frame, residuals = trial.ys, search.listing.residuals
-    title = key(residuals[1].heading) if residuals else ""  # Such as "Predicted Sales".
-    named = np.isin(frame.headers, [name for name in title.split(" ", 1)[1:] if len(name) > 1])
+    frame = trial.ys
+    named = (np.array(frame.headers) == search.y_label) & bool(search.y_label)
     sample = frame.means[:, None] + frame.centred[:, :: trial.x.n // _SAMPLE + 1]
     known = _plotted(search, frame) | _is_among(sample, search.listing.y)
     total = search.claim.ss_total

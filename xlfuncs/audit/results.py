@@ -159,6 +159,7 @@ class Audit:
 def shown(value: Value | bool, beside: Value | bool = None) -> str:
     """A cell's content in a sentence, with enough digits to tell it from the value `beside` it."""
     if isinstance(value, float) and math.isfinite(value):
+        value += 0.0  # Not "-0".
         other = beside if isinstance(beside, float) else math.nan
         digits = next((d for d in range(6, 15) if f"{value:.{d}g}" != f"{other:.{d}g}"), 15)
         return f"{value:,.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"

@@ -46,6 +46,11 @@ class Rank(NamedTuple):
     has_other_labels: bool
     has_x_apart: bool
 
+    @property
+    def pointers(self) -> tuple[bool, bool, bool]:
+        """The signs that lead to one place, and are not just a matter of layout."""
+        return self.is_not_plotted, self.is_on_another_sheet, self.has_other_labels
+
 
 @dataclass(frozen=True, eq=False)
 class Match:
@@ -64,9 +69,15 @@ class Search:
         listing: Listing,
         grids: Sequence[Grid],
         hints: Sequence[Area],
+        others: Sequence[Figures],
     ) -> None:
+        """`hints` are the ranges that its charts or notes name; `others`, what other blocks say."""
+        self._others = others
         self.block, self.claim, self.listing, self.hints = block, claim, listing, hints
         self.labels = list(map(key, block.labels[1:]))
+        title = key(listing.residuals[1].heading) if listing.residuals else ""
+        name = title.partition(" ")[2]  # As in "Predicted Sales". With no labels, it is "Y".
+        self.y_label = name if len(name) > 1 else ""
         self.home = {area.sheet for area in hints} or {block.sheet.name}
         self.grids = sorted(grids, key=lambda grid: grid.sheet.name not in self.home)
         self.was_cut_short = False
@@ -87,7 +98,7 @@ class Search:
             not any((area.sheet, area.left) in places[1:] for area in self.hints),
             not data.is_one_table,
             is_new_sheet or all(sheet != self.block.sheet.name for sheet, _ in places),
-            [key(x.header) for x in data.xs] != self.labels,
+            list(data.headers[1:]) != self.labels or self.y_label not in ("", data.headers[0]),
             not data.is_side_by_side,
         )
 
@@ -120,7 +131,7 @@ class Search:
         """Whether the fit gives the block's figures.
 
         Slopes, or standard errors, may differ where all else agrees to the last digit, since no
-        change to the data could do that: they were rewritten.
+        change to the data could do that (unless y is just 0s and 1s): they were rewritten.
         """
         fit, figures = match.fit, match.figures
         if not figures.same_sums(self.claim):
@@ -129,13 +140,21 @@ class Search:
         same_errors = figures.same_errors(self.claim)
         is_one_kind = not differing[0] if same_errors else not differing.any()
         is_rewritten = self.claim.is_precise and is_one_kind and not fit.is_perfect
-        if (differing.any() or not same_errors) and not is_rewritten:
+        if (differing.any() or not same_errors) and not (
+            is_rewritten and len(np.unique(fit.y)) > 2
+        ):
             return False
         if not self.claim.is_precise:  # Then t or p may tell more than a coefficient that shows 0.
             allowed = overtyped(self.block, self.claim) + 1
             if overtyped(self.block, figures, allowed + 1) > allowed:
                 return False
         return True
+
+    def gives_another_block(self, data: Data) -> bool:
+        """Such data are a version that was made on purpose, as with an outlier left out."""
+        shape = len(data.y.rows), len(self.claim.coefficients)
+        claims = [each for each in self._others if (each.n, len(each.coefficients)) == shape]
+        return bool(claims) and any(map(self.fitted(data).figures.same_sums, claims))
 
     def y_frames(self, grids: Iterable[Grid]) -> list[Frame]:
         """Those with a column that has the block's Total SS."""

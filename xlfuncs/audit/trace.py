@@ -15,7 +15,6 @@ from xlfuncs.audit.resemblance import resembling
 from xlfuncs.audit.results import Finding
 from xlfuncs.audit.search import Match, Search
 from xlfuncs.audit.trial import Data
-from xlfuncs.tables.strips import key
 
 
 @dataclass(frozen=True)
@@ -82,12 +81,14 @@ def _unless_outranked(search: Search, match: Match, record: Record | None) -> Tr
     # The copy gives the figures to every digit, even if the block was rounded.
     claim = claim if claim.is_precise else match.figures
     findings = changes(rival.data, claim, Past.of_copy(data, claim))
-    copy = f"A copy of the data, with y in {data.y.area.text()}, still gives the table."
-    if rival.is_favoured and rival.changes == 1:
-        findings.append(Finding(data.y.area, None, None, copy, "stale"))
+    pairs = zip("y" + "x" * len(data.xs), data.columns, rival.data.columns, strict=True)
+    role, place = next(((r, a.area) for r, a, b in pairs if a.area != b.area), ("y", data.y.area))
+    copy = f"A copy of the data, with {role} in {place.text()}, still gives the table."
+    if rival.is_favoured and (rival.changes == 1 or record):
+        findings.append(Finding(place, None, None, copy, "stale"))
         return Trace(search, rival.data, None, findings, changed=search.fitted(rival.data))
     # Several changes, or one in a further copy, may be a second version that was made on purpose.
-    findings.append(Finding(data.y.area, None, None, f"{copy} Check which is right.", "stale"))
+    findings.append(Finding(place, None, None, f"{copy} Check which is right.", "stale"))
     return Trace(search, data, match, [replace(each, kind="unverified") for each in findings])
 
 
@@ -96,5 +97,5 @@ def _pushed_down(search: Search, data: Data) -> Data | None:
     longer = extended(data, search.labels, -1)
     if not longer or len(longer.y.rows) - len(data.y.rows) > max(2, len(data.y.rows) // 10):
         return None
-    is_labelled = [key(x.header) for x in longer.xs] == search.labels and all(search.labels)
+    is_labelled = list(longer.headers[1:]) == search.labels and all(search.labels)
     return longer if is_labelled and search.listing.is_in_order_of(data.y.values) else None

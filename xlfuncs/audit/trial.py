@@ -14,6 +14,7 @@ from xlfuncs.audit.results import Ranges
 from xlfuncs.stats import Floats, Indexes, Mask
 from xlfuncs.stats.fitting import regress
 from xlfuncs.stats.regression import Regression
+from xlfuncs.tables.strips import key
 
 CHOICES = 5_000  # Ways of picking x columns that are not side by side, in one frame.
 _CELLS = 2_000_000  # Residuals worked out at once.
@@ -35,6 +36,11 @@ class Data:
     def ranges(self) -> Ranges:
         return Ranges(self.y.area, tuple(x.area for x in self.xs))
 
+    @cached_property
+    def headers(self) -> tuple[str, ...]:
+        """As they are compared, y's first."""
+        return tuple(key(column.header) for column in self.columns)
+
     @property
     def is_one_table(self) -> bool:
         return all(x.grid is self.y.grid and x.rows[0] == self.y.rows[0] for x in self.xs)
@@ -49,10 +55,14 @@ class Data:
         """Whether y has another number just below its last."""
         return bool(self.y.grid.usable[self.y.rows[-1] + 1 :, self.y.index][:1].any())
 
+    @property
+    def starts_late(self) -> bool:
+        """Whether y has another number just above its first."""
+        return bool(self.y.grid.usable[: self.y.rows[0], self.y.index][-1:].any())
+
     def is_excerpt(self, n: int) -> bool:
         """Whether these are not n rows only because they are part of a longer table."""
-        above = self.y.grid.usable[: self.y.rows[0], self.y.index][-1:].any()
-        return len(self.y.rows) != n and bool(self.goes_on or above)
+        return len(self.y.rows) != n and (self.goes_on or self.starts_late)
 
     @cached_property
     def values(self) -> Floats:

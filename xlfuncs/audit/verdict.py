@@ -16,6 +16,7 @@ from xlfuncs.audit.figures import Figures
 from xlfuncs.audit.finder import find_blocks
 from xlfuncs.audit.grid import Grid
 from xlfuncs.audit.listing import Listing, find_listing
+from xlfuncs.audit.membership import passed_over, strays
 from xlfuncs.audit.record import Record, is_own_output, own_record
 from xlfuncs.audit.results import CheckedBlock, Finding, Verdict, worst
 from xlfuncs.audit.search import Search
@@ -44,7 +45,10 @@ def check_blocks(sheets: Iterable[Sheet], charts: Charts = lambda name: []) -> l
         if not cases:
             return []
         grids = [_grid(sheet, cases) for sheet in blocks if not is_own_output(sheet)]
-        return [_judge(case, grids, charts) if case.claims else _unreadable(case) for case in cases]
+        return [
+            _judge(case, cases, grids, charts) if case.claims else _unreadable(case)
+            for case in cases
+        ]
 
 
 def _grid(sheet: Sheet, cases: list[_Case]) -> Grid:
@@ -62,14 +66,17 @@ def _case(block: Block, sheets: Sequence[Sheet]) -> _Case:
     return _Case(block, readings, listing, record)
 
 
-def _judge(case: _Case, grids: list[Grid], charts: Charts) -> CheckedBlock:
+def _judge(case: _Case, cases: list[_Case], grids: list[Grid], charts: Charts) -> CheckedBlock:
     block, listing, record = case.block, case.listing, case.record
     hints = list(record.areas.values()) if record else []
     if listing.residuals and not record:
         hints = plotted_with(listing, charts(block.sheet.name))
-    found = trace([Search(block, claim, listing, grids, hints) for claim in case.claims], record)
+    others = [claim for other in cases if other is not case for claim in other.claims]
+    searches = [Search(block, claim, listing, grids, hints, others) for claim in case.claims]
+    found = trace(searches, record)
     claim, match, data = found.claim or found.search.claim, found.match, found.data
     findings = [*found.findings, *_misplaced(block)]
+    findings += strays(record, match.data) if record and match else []
     figures = now.figures if (now := match or found.changed) else None
     findings += compare(block, claim, figures, stale=bool(data and not match))
     findings += listing.by_data(match.fit) if match else listing.by_claim(claim)
@@ -99,7 +106,9 @@ def _summary(found: Trace, verdict: Verdict, record: Record | None) -> str:
             text += " The search stopped at its limit, so the data may be here all the same."
         return text + " It is consistent in itself." * (verdict == "unverified")
     sentences = [f"{ranges_text(found.data)}."]
-    if match and not (record and (record.is_group or not record.is_plain)):
+    if match and record and (sentence := passed_over(record, match.data)):
+        sentences.append(sentence)
+    if match and not (record and (record.group or not record.is_plain)):
         for step in (1, -1):
             if longer := extended(match.data, search.labels, step):
                 sentences.append(rows_beyond(match, longer, search.block.labels[1:], search.claim))

@@ -10,7 +10,7 @@ from xlfuncs.xlsx.package import Package
 _ADDRESS = rb'<(?:\w+:)?c\s(?=[^>]*?\br="([A-Z]{1,3})(\d+)")([^>]*)(?<!/)>'
 _FILLED = re.compile(_ADDRESS)
 _FORMULA = re.compile(
-    _ADDRESS + rb"\s*<(?:\w+:)?f\b([^>]*?)(?:/>|>([^<]*)<[^>]*>)\s*(?:<(?:\w+:)?v>([^<]*))?"
+    _ADDRESS + rb"\s*<(?:\w+:)?f\b([^>]*?)(?:/>|>([^<]*)<[^>]*>)\s*(?:<(?:\w+:)?v\b[^>/]*>([^<]*))?"
 )
 # These start at the "f", which is rare in a sheet, and so are far faster than from the "<".
 _ANY = re.compile(rb"f(?<=[<:]f)")
