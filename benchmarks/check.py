@@ -21,7 +21,7 @@ from xlfuncs.xlsx.graft import write_workbook
 from xlfuncs.xlsx.page import Page
 
 EXCEL_FILES = Path(__file__).parents[2] / "shared" / "excel" / "workbooks"
-SIZES = [(200, 4), (10_000, 10), (100_000, 30)]  # Rows and columns.
+SIZES = [(200, 4), (2_000, 10), (10_000, 10), (100_000, 30)]  # Rows and columns.
 VERDICTS = {
     "sound": "verified",
     "cell changed": "stale",

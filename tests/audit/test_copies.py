@@ -86,7 +86,7 @@ def test_a_sheet_that_was_duplicated_and_given_other_data(now):
 def test_a_column_with_another_header_does_not_stand_in_for_the_labelled_one():
     rows = data_rows(VALUES[:, [0, 1, 1]] * [1, 1.2, 1], ["Sales", "Price", "Old price"])
     block = in_memory(Fit=block_rows(VALUES[:, :2]), Data=rows).only()
-    assert block.verdict == "unverified"
+    assert (block.verdict, cells(block)[0]) == ("unverified", "Data!B2:B31")
     assert "with x in Data!C2:C31" in block.findings[-1].text
 
 

@@ -1,5 +1,6 @@
 """Cells of a block that were overtyped, or only rounded."""
 
+import numpy as np
 import pytest
 
 from tests.audit.synthetic import block_rows, book, cells, data_rows, sample
@@ -105,6 +106,16 @@ def test_a_users_column_that_starts_like_percentiles():
     for row, value in zip(rows[25:], [1.7, 5.1, 8.2, *[2.0] * 27], strict=True):
         row += [None, value, 1.0]
     assert in_memory(Fit=rows, Data=data_rows(VALUES)).only().verdict == "verified"
+
+
+def test_rounding_noise_where_x_explains_nothing_is_no_edit():
+    values = np.array([[1, 1], [2, 2], [3, 3], [3, 1], [2, 2], [1, 3], [4, 2], [5, 2.0]])
+    with np.errstate(invalid="ignore"):
+        rows = block_rows(values)
+    noise, r_squared = 2.0**-49, 2.0**-52  # One step in the last digit of the Total SS, and of 1.
+    rows[3][1], rows[4][1] = r_squared**0.5, r_squared
+    rows[11][2:] = noise, noise, noise / rows[12][3], 1 - 2e-8
+    assert in_memory(Fit=rows, Data=data_rows(values)).only().verdict == "verified"
 
 
 def test_a_residual_is_blamed_though_the_data_were_sorted():

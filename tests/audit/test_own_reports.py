@@ -84,6 +84,7 @@ def test_a_row_that_moved_to_another_group(tmp_path):
     report = load(reported(tmp_path, GROUPED, x="Price", by="region")).put("Data", 2, 4, "N")
     blocks = {sheet[0]: block for (sheet, _), block in report.check().items()}
     assert (blocks["S"].verdict, cells(blocks["S"])) == ("stale", ["Data!E3"])
+    assert blocks["S"].corrected is None  # It would be the fit of the old group.
     assert blocks["N"].summary.endswith("Not covered: 1 complete row in its group (row 3).")
     assert "Not covered" not in blocks["E"].summary
 

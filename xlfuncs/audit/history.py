@@ -57,7 +57,9 @@ def changes(data: Data, claim: Figures, past: Past | None) -> list[Finding]:
     if past and differing is not None and 0 < differing.any(axis=0).sum() <= max(3, claim.n / 3):
         return _edits(data, claim, past, differing)
     text = "The data have changed since the table was made. It does not show in which cells."
-    return [Finding(data.y.area, None, None, text, "stale")]
+    is_in_x = differing is not None and differing[1].any() and not differing[0].any()
+    area = _across(data, 0, -1, skip=1) if is_in_x else data.y.area
+    return [Finding(area, None, None, text, "stale")]
 
 
 def _differing(data: Data, claim: Figures, past: Past, part: slice) -> Mask:

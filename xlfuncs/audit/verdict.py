@@ -76,13 +76,14 @@ def _judge(case: _Case, cases: list[_Case], grids: list[Grid], charts: Charts) -
     found = trace(searches, record)
     claim, match, data = found.claim or found.search.claim, found.match, found.data
     findings = [*found.findings, *_misplaced(block)]
-    findings += strays(record, match.data) if record and match else []
+    moved = strays(record, match.data) if record and match else []
+    findings += moved
     figures = now.figures if (now := match or found.changed) else None
     findings += compare(block, claim, figures, stale=bool(data and not match))
     findings += listing.by_data(match.fit) if match else listing.by_claim(claim)
     verdict = worst(["verified" if match else "unverified", *(each.kind for each in findings)])
     corrected = None
-    if verdict not in ("verified", "unverified") and (figures or not data):
+    if verdict not in ("verified", "unverified") and (figures or not data) and not moved:
         fit = (figures or claim.without_noise()).regression()
         names = ("Intercept",) * fit.has_intercept + tuple(block.labels[1:])
         level = block.bounds[max(block.bounds)].level if block.bounds else 0.95
