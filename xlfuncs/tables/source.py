@@ -119,7 +119,7 @@ class Source:
     def _check_parts(self, package: Package) -> None:
         """Unpack what calamine will, under our limits. Sheets have their turn in `_scan`."""
         sheets = {part.lower() for part in package.sheet_parts.values()}
-        for part in package.members.keys() - sheets - {"xl/calcchain.xml"}:
+        for part in package.members.keys() - sheets:
             is_read = part.count("/") < 2 or "_rels" in part or not package.workbook_part
             if is_read and part.endswith((".xml", ".rels", ".bin")):
                 for _ in package.chunks(part):
