@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlfuncs.audit.difference import (
-    changed_cells,
+    differ,
     is_part_of_intact,
     lacks_only_duplicates,
     unshared_rows,
@@ -86,7 +86,9 @@ def _is_one_off(old: Data, new: Data, changes: int) -> bool:
         x.grid is y.grid and x.index == y.index and abs(x.rows[0] - y.rows[0]) < 2 for x in old.xs
     )
     is_resized = len(y.rows) != len(old.y.rows)
-    return changes == 1 and not is_lag and (is_resized or changed_cells(old, new) == 1)
+    if changes != 1 or is_lag:
+        return False
+    return is_resized or bool(differ(old.values, new.values).sum() == 1)
 
 
 def _is_derived(old: Data, new: Data) -> bool:

@@ -5,7 +5,7 @@ import numpy as np
 from xlfuncs.audit.grid import Column
 from xlfuncs.audit.rounding import ARITHMETIC
 from xlfuncs.audit.trial import Data
-from xlfuncs.stats import Floats, Indexes
+from xlfuncs.stats import Floats, Indexes, Mask
 
 
 def unshared_rows(old: Data, new: Data) -> tuple[int, int]:
@@ -26,8 +26,9 @@ def unshared_rows(old: Data, new: Data) -> tuple[int, int]:
     return len(before) - shared, len(after) - shared
 
 
-def changed_cells(old: Data, new: Data) -> int:
-    return int((abs(new.values - old.values) > ARITHMETIC * abs(old.values)).sum())
+def differ(old: Floats, new: Floats) -> Mask:
+    """Cell by cell. A copy may have lost its last digits."""
+    return abs(new - old) > ARITHMETIC * abs(old)
 
 
 def lacks_only_duplicates(old: Data, new: Data) -> bool:

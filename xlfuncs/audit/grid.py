@@ -140,12 +140,8 @@ class Grid:
         if self._longest < least:
             return np.empty(0, np.intp)
         (starts,) = (self.values[: len(self.values) - len(values) + 1] == values[0]).nonzero()
-        if len(starts) > FRAMES:
-            starts = starts[self.values[starts + len(values) - 1] == values[-1]]
-        if len(starts):
-            starts = starts[
-                (self.values[starts[:, None] + np.arange(len(values))] == values).all(1)
-            ]
+        for at in range(1, len(values) if len(starts) else 0):
+            starts = starts[self.values[starts + at] == values[at]]
         return starts
 
     def stretch(self, start: int, n: int) -> list[Frame]:

@@ -5,8 +5,8 @@ from itertools import islice, product
 
 import numpy as np
 
+from xlfuncs.audit.difference import differ
 from xlfuncs.audit.grid import Column, Frame, Grid
-from xlfuncs.audit.rounding import ARITHMETIC
 from xlfuncs.audit.trial import Data
 from xlfuncs.stats import Floats
 
@@ -77,7 +77,7 @@ def _likes(frame: Frame, values: Floats) -> list[dict[int, bool]]:
     length = min(_SAMPLE, len(rows), values.shape[1])
     ends = np.arange(-length, length)
     old, new = values[:, None, ends], numbers[rows[ends], frame.indexes[:, None]]
-    agreeing = (abs(new - old) <= ARITHMETIC * abs(old)).sum(axis=2)
+    agreeing = (~differ(old, new)).sum(axis=2)
     # A row more or fewer leaves the rows above it in step at one end, and the rest at the other.
     least = length + (length // 4 if len(rows) == values.shape[1] else 0)
     likes: list[dict[int, bool]] = []

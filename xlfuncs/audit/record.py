@@ -43,7 +43,7 @@ class Record:
 
     @property
     def is_plain(self) -> bool:
-        return self.rows is not None and set(map(_squeezed, self.terms)) <= self.areas.keys()
+        return self.rows is not None and set(map(squeezed, self.terms)) <= self.areas.keys()
 
     @property
     def is_whole(self) -> bool:
@@ -84,15 +84,15 @@ def _term(term: str, columns: dict[str, Column]) -> Column | None:
 
 
 def _factor(factor: str, columns: dict[str, Column]) -> Column | None:
-    squeezed = _squeezed(factor)
-    if squeezed in columns:
-        return columns[squeezed]
+    bare = squeezed(factor)
+    if bare in columns:
+        return columns[bare]
     for name, column in sorted(columns.items(), key=lambda item: -len(item[0])):
         pattern = rf"(?:(log\({re.escape(name)}\))|{re.escape(name)})(?:\^(\d\d?))?"
-        if found := re.fullmatch(pattern, squeezed):
+        if found := re.fullmatch(pattern, bare):
             values = np.log(column.values) if found[1] else column.values
             return replace(column, made=values ** int(found[2] or 1))
-        if squeezed.startswith(f"{name}:"):
+        if bare.startswith(f"{name}:"):
             level = level_key(factor.split(":", name.count(":") + 1)[-1])
             codes, levels = column.grid.strip(column.index).categories
             if level in (keys := list(map(level_key, levels))):
@@ -105,7 +105,7 @@ def own_record(block: Block, claim: Figures, sheets: Sequence[Sheet]) -> Record 
     notes = _notes(block)
     if not notes or not notes[0].startswith("y: "):
         return None
-    areas = dict(filter(None, (_named_area(_squeezed(note), sheets) for note in notes)))
+    areas = dict(filter(None, (_named_area(squeezed(note), sheets) for note in notes)))
     group = next((note for note in notes if note.startswith(GROUP_NOTE)), "")
     sheet = next(filter(_is_residuals, sheets[sheets.index(block.sheet) + 1 :][:3]), None)
     residuals = find_residuals(sheet, range(1, 2), 0, claim) if sheet else []
@@ -137,10 +137,10 @@ def _named_area(note: str, sheets: Sequence[Sheet]) -> tuple[str, Area] | None:
     found = _RANGE_NOTE.fullmatch(note)
     area = parse_area(found[1]) if found else None
     for sheet in sheets:
-        if area and note.endswith(ending := _squeezed(f"in {on_sheet(sheet.name, area.text())}")):
+        if area and note.endswith(ending := squeezed(f"in {on_sheet(sheet.name, area.text())}")):
             return note[2:].removesuffix(ending), area._replace(sheet=sheet.name)
     return None
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
     return "".join(text.split())

@@ -22,7 +22,7 @@ def _places(value: float) -> tuple[int, float]:
 def coarsest_step(figures: Iterable[float]) -> float:
     """The decimal place to which a table may have been rounded as a whole. 0 if it was not."""
     places = [_places(value) for value in figures if value and math.isfinite(value)]
-    if len([digits for digits, _ in places if digits <= _SHORT]) < 2:
+    if sum(digits <= _SHORT for digits, _ in places) < 2:
         return 0.0
     finest = min(unit / 10 ** (digits - 1) for digits, unit in places)
     return min(max(finest, TWO_PLACES), 1.0)

@@ -138,12 +138,11 @@ class Search:
             return False
         differing = figures.differing(self.claim)
         same_errors = figures.same_errors(self.claim)
-        is_one_kind = not differing[0] if same_errors else not differing.any()
-        is_rewritten = self.claim.is_precise and is_one_kind and not fit.is_perfect
-        if (differing.any() or not same_errors) and not (
-            is_rewritten and len(np.unique(fit.y)) > 2
-        ):
-            return False
+        if differing.any() or not same_errors:
+            is_one_kind = not differing[0] if same_errors else not differing.any()
+            is_telling = self.claim.is_precise and not fit.is_perfect and len(np.unique(fit.y)) > 2
+            if not (is_one_kind and is_telling):
+                return False
         if not self.claim.is_precise:  # Then t or p may tell more than a coefficient that shows 0.
             allowed = overtyped(self.block, self.claim) + 1
             if overtyped(self.block, figures, allowed + 1) > allowed:

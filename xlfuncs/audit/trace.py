@@ -62,8 +62,10 @@ def _is_only_overtyped(search: Search, now: Match) -> bool:
     One cell may have changed by so little that it passed for rounding. Several may be wrong
     because an x has other units now, but then the block still agrees with itself.
     """
+    if now.fit.n != search.claim.n:
+        return False
     block, most = search.block, len(search.block.cells) // 3
-    wrong = overtyped(block, now.figures, most + 1) if now.fit.n == search.claim.n else most + 2
+    wrong = overtyped(block, now.figures, most + 1)
     return wrong <= 1 or (wrong <= most and overtyped(block, search.claim, 1) > 0)
 
 

@@ -16,7 +16,7 @@ from xlfuncs.audit.figures import Figures
 from xlfuncs.audit.finder import find_blocks
 from xlfuncs.audit.grid import Grid
 from xlfuncs.audit.listing import Listing, find_listing
-from xlfuncs.audit.membership import passed_over, strays
+from xlfuncs.audit.membership import membership
 from xlfuncs.audit.record import Record, is_own_output, own_record
 from xlfuncs.audit.results import CheckedBlock, Finding, Verdict, worst
 from xlfuncs.audit.search import Search
@@ -76,7 +76,7 @@ def _judge(case: _Case, cases: list[_Case], grids: list[Grid], charts: Charts) -
     found = trace(searches, record)
     claim, match, data = found.claim or found.search.claim, found.match, found.data
     findings = [*found.findings, *_misplaced(block)]
-    moved = strays(record, match.data) if record and match else []
+    moved, passed_over = membership(record, match.data) if record and match else ([], "")
     findings += moved
     figures = now.figures if (now := match or found.changed) else None
     findings += compare(block, claim, figures, stale=bool(data and not match))
@@ -88,14 +88,14 @@ def _judge(case: _Case, cases: list[_Case], grids: list[Grid], charts: Charts) -
         names = ("Intercept",) * fit.has_intercept + tuple(block.labels[1:])
         level = block.bounds[max(block.bounds)].level if block.bounds else 0.95
         corrected = toolpak.table(replace(fit, names=names, confidence=level))
-    summary = _summary(found, verdict, record)
+    summary = _summary(found, verdict, record, passed_over)
     if corrected and not any(each.changes_conclusion for each in findings):
         summary += " No sign or significance changes."
     source = data.ranges if data else None
     return CheckedBlock(block.corner, verdict, tuple(findings), summary, source, corrected)
 
 
-def _summary(found: Trace, verdict: Verdict, record: Record | None) -> str:
+def _summary(found: Trace, verdict: Verdict, record: Record | None, passed_over: str) -> str:
     search, match = found.search, found.match
     if not found.data:
         text = f"No source found for its {count(search.claim.n, 'row')}."
@@ -107,8 +107,8 @@ def _summary(found: Trace, verdict: Verdict, record: Record | None) -> str:
             text += " The search stopped at its limit, so the data may be here all the same."
         return text + " It is consistent in itself." * (verdict == "unverified")
     sentences = [f"{ranges_text(found.data)}."]
-    if match and record and (sentence := passed_over(record, match.data)):
-        sentences.append(sentence)
+    if passed_over:
+        sentences.append(passed_over)
     if match and not (record and (record.group or not record.is_plain)):
         for step in (1, -1):
             if longer := extended(match.data, search.labels, step):

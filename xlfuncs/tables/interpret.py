@@ -31,6 +31,7 @@ def interpreted(sheet: Sheet) -> Sheet:
     for at, cells in sheet.others.items():
         (rows,) = (sheet.kinds[:, at] == TEXT).nonzero()
         found = cells[rows].tolist()
+        # A column of numbers shows it just under its header, before a million are put in a set.
         if any(map(_MAYBE.match, found[1:3])) or any(map(_MAYBE.match, set(found))):
             places[at], texts[at] = rows, found
     marks = {at: _decimal_marks(each) for at, each in texts.items()}
